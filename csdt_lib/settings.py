@@ -31,7 +31,7 @@ class RecipeSettings(Settings):
     imbalance: Imbalance = "threshold"
     reduce: bool = True
     model: ModelName = "tree"
-    max_splits: int = Field(32, ge=1, le=1024)
+    max_leaves: int = Field(32, ge=2, le=1024)
     seed: int = Field(0, ge=0, lt=2**32)
     n_jobs: int | None = Field(None, ge=1)
 
