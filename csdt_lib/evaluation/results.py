@@ -1,0 +1,69 @@
+"""Held-out results as plain data: no rows, and None wherever a figure is undefined."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from csdt_lib.settings import Estimation
+
+Baseline = Literal["pass all", "flag all"]
+
+
+class Result(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class Confusion(Result):
+    """Rows by truth and decision. Whole for k-fold; the bootstrap's are expected counts."""
+
+    tp: float
+    fp: float
+    fn: float
+    tn: float
+
+
+class Figures(Result):
+    """How a set of decisions did. Shares are fractions of 1, and money is in the costs' unit."""
+
+    rows: int
+    positives: int
+    confusion: Confusion
+    alerts: float
+    model_cost: float
+    baseline_cost: float
+    baseline: Baseline
+    """The cheaper way to decide without a model."""
+    money_saved: float
+    savings: float | None
+    precision: float | None
+    recall: float | None
+    money_caught: float | None
+    """The share of the cost of missing every positive that falls on flagged positives."""
+    auc: float | None
+    average_precision: float | None
+
+
+class Gains(Result):
+    """What reviewing the riskiest rows first would catch; tied rows share pro rata.
+
+    The tuples are parallel. Each runs from 0 to 1, with finer steps near 0.
+    """
+
+    reviewed: tuple[float, ...]
+    cases: tuple[float, ...]
+    money: tuple[float, ...] | None
+    """None when missing the positives costs nothing."""
+
+
+class Evaluation(Figures):
+    """The figures pooled over all held-out rows, and how they were come by."""
+
+    estimation: Estimation
+    method: str
+    folds: tuple[Figures, ...]
+    """Each fold's held-out rows, or each bootstrap round's out-of-bag rows."""
+    gains: Gains
+    savings_with_reduct: float | None = None
+    savings_with_all: float | None = None
+    """The reduction stage's own comparison, averaged over the folds that made one."""
+    notes: tuple[str, ...] = ()
