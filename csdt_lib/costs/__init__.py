@@ -1,0 +1,1 @@
+"""What each decision costs, row by row."""

@@ -1,0 +1,1 @@
+"""The histogram grower behind every model."""

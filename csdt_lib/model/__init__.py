@@ -1,0 +1,1 @@
+"""The frozen model: plain data that predicts, explains and exports itself."""

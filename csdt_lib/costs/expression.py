@@ -1,0 +1,143 @@
+"""Arithmetic on columns, parsed through a whitelist of syntax and never run as code."""
+
+import ast
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache, reduce
+from numbers import Real
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from csdt_lib.errors import InputError, require_columns
+from csdt_lib.tables.columns import Floats, numbers
+
+MAX_LENGTH = 500
+T = TypeVar("T")
+
+_OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
+_ARITHMETIC: dict[str, Callable[..., Any]] = {
+    "+": np.add,
+    "-": np.subtract,
+    "*": np.multiply,
+    "/": np.divide,
+    "min": np.minimum,
+    "max": np.maximum,
+    "abs": np.abs,
+}
+_SYNTAX = (
+    "Use numbers, column names, + - * /, brackets, min, max and abs. "
+    "Put a name that has spaces or signs in `backticks`."
+)
+
+
+@dataclass(frozen=True)
+class Operation:
+    name: str
+    operands: tuple["Term", ...]
+
+
+Term = float | str | Operation  # a number, a column's name, or arithmetic on terms
+
+
+def parse(cost: object) -> Term:
+    """
+    >>> parse("2 * `amount due`")
+    Operation(name='*', operands=(2.0, 'amount due'))
+    """
+    if isinstance(cost, str):
+        return _parse_text(cost.strip())
+    if isinstance(cost, Real):
+        return _finite(cost)
+    raise InputError(
+        f"A cost is a number or arithmetic on columns, not {type(cost).__name__}. "
+        "For a cost per row, put it in the table and name that column."
+    )
+
+
+def fold(
+    term: Term,
+    number: Callable[[float], T],
+    column: Callable[[str], T],
+    operation: Callable[[str, list[T]], T],
+) -> T:
+    """Translate a term from the leaves up."""
+    if isinstance(term, Operation):
+        operands = [fold(operand, number, column, operation) for operand in term.operands]
+        return operation(term.name, operands)
+    return column(term) if isinstance(term, str) else number(term)
+
+
+def columns_of(term: Term) -> list[str]:
+    return fold(term, lambda _: [], lambda name: [name], lambda _, parts: sum(parts, []))  # noqa: RUF017
+
+
+def evaluate(cost: float | str, table: pd.DataFrame) -> Floats:
+    """The cost of every row; a constant takes no memory."""
+    term = parse(cost)
+    require_columns(columns_of(term), table.columns, f"the cost {cost!r}")
+    with np.errstate(all="ignore"):
+        values = fold(
+            term,
+            np.asarray,
+            lambda name: numbers(table[name]).astype(np.float64, copy=False),
+            lambda name, operands: _ARITHMETIC[name](*operands),
+        )
+    if not np.isfinite(values).all():
+        faulty = np.flatnonzero(~np.isfinite(np.broadcast_to(values, len(table))))
+        raise InputError(
+            f"The cost {cost!r} is missing or infinite on {len(faulty):,} of {len(table):,} rows"
+            + (f", first on row {faulty[0] + 1}." if len(faulty) else ".")
+        )
+    return np.broadcast_to(values, len(table))
+
+
+def _finite(number: Any) -> float:
+    try:
+        if math.isfinite(number):
+            return float(number)
+    except OverflowError:
+        pass
+    raise InputError("A cost must be a finite number.")
+
+
+@lru_cache(maxsize=256)
+def _parse_text(text: str) -> Term:
+    if not text or len(text) > MAX_LENGTH:
+        raise InputError(f"A cost is written in 1 to {MAX_LENGTH} characters, not {len(text)}.")
+    if re.fullmatch(r"[^\W\d][^-+*/(),`]*", text):
+        return text
+    quoted: dict[str, str] = {}
+
+    def stand_in(match: re.Match[str]) -> str:
+        quoted[alias := f"_quoted_{len(quoted)}"] = match[1]
+        return f" {alias} "
+
+    try:
+        source = re.sub(r"`([^`]+)`", stand_in, text).strip()
+        return _term(ast.parse(source, mode="eval").body, quoted)
+    except (SyntaxError, ValueError, RecursionError) as error:
+        raise InputError(f"Cannot read the cost {text!r}. {_SYNTAX}") from error
+
+
+def _term(node: ast.expr, quoted: dict[str, str]) -> Term:
+    match node:
+        case ast.Constant(value=int() | float() as value):
+            return _finite(value)
+        case ast.Name(id=name):
+            return quoted.get(name, name)
+        case ast.UnaryOp(op=ast.UAdd(), operand=operand):
+            return _term(operand, quoted)
+        case ast.UnaryOp(op=ast.USub(), operand=operand):
+            return Operation("-", (0.0, _term(operand, quoted)))
+        case ast.BinOp(left=left, op=op, right=right) if type(op) in _OPERATORS:
+            return Operation(_OPERATORS[type(op)], (_term(left, quoted), _term(right, quoted)))
+        case ast.Call(func=ast.Name(id="abs"), args=[operand], keywords=[]):
+            return Operation("abs", (_term(operand, quoted),))
+        case ast.Call(func=ast.Name(id="min" | "max" as name), args=[_, _, *_], keywords=[]):
+            terms = [_term(operand, quoted) for operand in node.args]
+            return reduce(lambda first, second: Operation(name, (first, second)), terms)
+    raise SyntaxError

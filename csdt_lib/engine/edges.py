@@ -1,0 +1,70 @@
+"""Where a numeric column may be cut."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from csdt_lib.tables.columns import Flags, Floats, Integers
+
+SAMPLE_ROWS = 12_000  # from the common class, and again from the rest
+_PINNED_EXTREMES = 8
+
+
+def sample_rows(rare: Flags, weights: Floats | None) -> list[Integers]:
+    """Rows of the common class and of the rest, in proportion to weight, to place edges by.
+
+    On a small table, a row of whole weight w is drawn exactly w times.
+    """
+    generator = np.random.default_rng(0)
+    samples = []
+    for members in (~rare, rare):
+        rows = np.flatnonzero(members)
+        reach = None if weights is None else np.cumsum(weights[rows])
+        total = len(rows) if reach is None or not len(rows) else reach[-1]
+        size = min(SAMPLE_ROWS, max(len(rows), round(total)))
+        points = (np.arange(size) + generator.uniform(0.01, 0.99, size)) * (total / max(size, 1))
+        samples.append(rows[points.astype(np.intp) if reach is None else reach.searchsorted(points)])
+    return samples
+
+
+def find_edges(samples: list[NDArray[Any]], max_bins: int) -> Floats:
+    """Cuts for at most `max_bins` bins, from the column's values in each group of rows.
+
+    Each group has an equal share of the cuts: plain quantiles put every fraud in the last bin.
+    """
+    groups = [np.sort(sample[np.isfinite(sample)].astype(np.float64)) for sample in samples]
+    anchors = np.unique(np.concatenate(groups))
+    if len(anchors) > max_bins:
+        anchors = _quantile_anchors([group for group in groups if len(group)], anchors, max_bins)
+    return short_between(anchors[:-1], anchors[1:])
+
+
+def _quantile_anchors(groups: list[Floats], distinct: Floats, max_bins: int) -> Floats:
+    shares = np.linspace(0, 1, (max_bins - _PINNED_EXTREMES) // len(groups))
+    quantiles = [group[(shares * (len(group) - 1)).astype(np.intp)] for group in groups]
+    anchors, repeats = np.unique(np.concatenate(quantiles), return_counts=True)
+    # A frequent value, and the value where a class begins or ends, get a bin to themselves.
+    pinned = np.concatenate([anchors[repeats >= 3], *(group[[0, -1]] for group in groups)])
+    beside = distinct.searchsorted(pinned) + np.array([[-1], [1]])
+    return np.union1d(anchors, distinct.take(beside, mode="clip"))
+
+
+def short_between(low: Floats, high: Floats) -> Floats:
+    """For each pair, the number with fewest digits near the middle that parts low from high.
+
+    >>> short_between(np.array([3, 0.123, 0]), np.array([4, 0.139, 1000])).tolist()
+    [3.0, 0.13, 500.0]
+    """
+    middle = low / 2 + high / 2
+    cuts = np.where((low <= middle) & (middle < high), middle, low)
+    with np.errstate(all="ignore"):
+        coarsest = np.ceil(np.log10(high - low))
+        for exponent in (coarsest - 2, coarsest - 1, coarsest):
+            scale = 10.0 ** np.abs(exponent)
+            rounded = np.where(
+                exponent < 0, np.round(middle * scale) / scale, np.round(middle / scale) * scale
+            )
+            cuts = np.where((low < rounded) & (rounded < high), rounded, cuts)
+        neighbours = (high - low == 1) & (low == np.round(low))
+    return np.where(neighbours, low, cuts) + 0.0  # no negative zero

@@ -1,0 +1,103 @@
+"""Sending binned rows down trees: the one traversal, for growing, boosting and prediction."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from csdt_lib.engine.binning import Bins
+from csdt_lib.engine.compiling import inner, kernel
+from csdt_lib.engine.histograms import Rows
+from csdt_lib.tables.columns import Floats
+
+LEAF = -1
+_TILE_ROWS = 4096
+
+
+class Routes(NamedTuple):
+    """A tree over bins. Children come after their parent, the right one just after the left."""
+
+    column: NDArray[np.int32]  # LEAF at a leaf
+    left: NDArray[np.int32]
+    goes_left: Bins  # a flag for each node and bin
+
+    @property
+    def splits(self) -> list[int]:
+        """The nodes that have children, parents first."""
+        return list(np.flatnonzero(self.column != LEAF).tolist())
+
+
+class Forest(NamedTuple):
+    """Trees laid end to end, each node with a value to add to one output."""
+
+    routes: Routes
+    values: Floats
+    starts: NDArray[np.int64]
+    outputs: NDArray[np.int64]
+
+    @classmethod
+    def of(
+        cls, trees: Sequence[Routes], values: Sequence[Floats], outputs: Sequence[int]
+    ) -> "Forest":
+        return cls(
+            Routes(*(np.concatenate(field) for field in zip(*trees, strict=True))),
+            np.concatenate(values, dtype=np.float64),
+            np.cumsum([0, *(len(tree.column) for tree in trees)], dtype=np.int64),
+            np.array(outputs, np.int64),
+        )
+
+
+def leaves_of(tree: Routes, bins: Bins) -> NDArray[np.intp]:
+    """The node where each row ends."""
+    found = np.zeros((1, len(bins)))
+    add_values(Forest.of([tree], [np.arange(float(len(tree.column)))], [0]), bins, found, 0)
+    return found[0].astype(np.intp)
+
+
+@inner
+def partition(rows: Rows, spare: Rows, bins: Bins, column: Any, goes_left: Bins) -> int:
+    """Move the rows that go left to the front, in order and without branches; count them."""
+    n_left = n_right = np.uint64(0)
+    for row in rows:
+        is_left = np.uint64(goes_left[bins[row, column]])
+        rows[n_left] = spare[n_right] = row
+        n_left += is_left
+        n_right += np.uint64(1) - is_left
+    right = rows[n_left:]
+    for k in range(len(right)):
+        right[k] = spare[k]
+    return np.int64(n_left)  # type: ignore[return-value]
+
+
+@kernel
+def add_values(forest: Forest, bins: Bins, sums: Floats, first_row: int) -> None:
+    """Add each tree's leaf value for row i of `bins` to `sums[output, first_row + i]`."""
+    rows, spare = np.empty(_TILE_ROWS, np.uint32), np.empty(_TILE_ROWS, np.uint32)
+    spans = np.empty((len(forest.values), 2), np.int64)
+    for start in range(0, len(bins), _TILE_ROWS):
+        tile = bins[start : start + _TILE_ROWS]
+        for tree in range(len(forest.outputs)):
+            for i in range(len(tile)):
+                rows[i] = i
+            spans[0, 0], spans[0, 1] = 0, len(tile)
+            out = sums[forest.outputs[tree]][first_row + start :]
+            _descend(forest, tree, tile, rows, spare, spans, out)
+
+
+@inner
+def _descend(
+    forest: Forest, tree: int, bins: Bins, rows: Rows, spare: Rows, spans: Any, out: Floats
+) -> None:
+    routes, root = forest.routes, forest.starts[tree]
+    for node in range(root, forest.starts[tree + 1]):
+        start, stop = spans[node - root, 0], spans[node - root, 1]
+        if routes.column[node] == LEAF:
+            value = forest.values[node]
+            for row in rows[start:stop]:
+                out[row] += value
+        else:
+            column, left = np.uint32(routes.column[node]), routes.left[node]
+            middle = start + partition(rows[start:stop], spare, bins, column, routes.goes_left[node])
+            spans[left, 0], spans[left, 1] = start, middle
+            spans[left + 1, 0], spans[left + 1, 1] = middle, stop

@@ -1,0 +1,216 @@
+"""The best split of one node, from its histogram.
+
+Every candidate is a prefix of the column's occupied bins in some order: by value with the
+missing bin last or first, or, for text, by response.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from csdt_lib.engine.binning import BIN_LIMIT, MISSING_BIN, OTHER_BIN, Bins
+from csdt_lib.engine.compiling import inner
+from csdt_lib.engine.criteria import split_gains
+from csdt_lib.engine.histograms import Rows
+from csdt_lib.tables.columns import Flags, Floats, Integers
+
+_ROUNDING = 1e-11  # relative to the node: what subtracting histograms may leave in an empty bin
+
+
+class Layout(NamedTuple):
+    """What the engine knows of each column."""
+
+    offsets: Rows  # where its bins start in a histogram; one more entry closes the last
+    is_text: Flags
+    direction: NDArray[np.int8]  # 1 or -1 if the response may only rise or only fall with it
+
+
+class SplitRules(NamedTuple):
+    criterion: int
+    min_weight: float  # of each side
+    ridge: float = 0.0
+    level_prior: float = 0.0  # weight that draws a level's rank towards the node's mean
+    max_levels: int = BIN_LIMIT  # that a test may name
+    luck: float = 0.0  # charged per nat of choice among the column's tests
+
+
+class Scratch(NamedTuple):
+    order: NDArray[np.uint16]
+    keys: Floats
+    left: Floats
+    gains: Floats
+    chosen_left: Floats  # the left sums of the best split
+
+    @classmethod
+    def for_stats(cls, n_stats: int) -> "Scratch":
+        return cls(
+            np.empty(BIN_LIMIT + 1, np.uint16),
+            np.empty(BIN_LIMIT),
+            np.empty((n_stats, BIN_LIMIT)),
+            np.empty(BIN_LIMIT),
+            np.empty(n_stats),
+        )
+
+
+@inner
+def find_split(
+    histogram: Floats,
+    total: Floats,
+    columns: Rows,
+    layout: Layout,
+    rules: SplitRules,
+    scratch: Scratch,
+    goes_left: Bins,
+) -> tuple[int, float]:
+    """The best column (-1 if none) and its gain net of luck; `goes_left` gets a flag per bin.
+
+    Ties go to the first column and the lowest cut.
+    """
+    best_column, best_gain, best_pass = -1, -math.inf, 0
+    tie = _ROUNDING * total[0]
+    for column in columns:
+        sums = histogram[layout.offsets[column] : layout.offsets[column + 1]]
+        is_text = layout.is_text[column]
+        for attempt in range(len(total) - 1 if is_text else 1 + (sums[MISSING_BIN, 0] > tie)):
+            count = _order_bins(sums, total, is_text, attempt, rules, scratch)
+            _, gain = _best_prefix(sums, total, count, column, layout, rules, scratch)
+            if gain > best_gain + tie:
+                best_column, best_gain, best_pass = np.int64(column), gain, attempt
+    if best_column >= 0:
+        chosen = np.uint32(best_column)
+        sums = histogram[layout.offsets[chosen] : layout.offsets[chosen + 1]]
+        count = _order_bins(sums, total, layout.is_text[chosen], best_pass, rules, scratch)
+        last, _ = _best_prefix(sums, total, count, chosen, layout, rules, scratch)
+        for stat in range(len(total)):
+            scratch.chosen_left[stat] = scratch.left[stat, last]
+        left_is_heavier = 2 * scratch.chosen_left[0] >= total[0]
+        if layout.is_text[chosen]:
+            _mark_levels(scratch.order[:count], last, left_is_heavier, rules.max_levels, goes_left)
+        else:
+            _mark_cut(scratch.order[:count], last, left_is_heavier, goes_left)
+    return best_column, best_gain
+
+
+@inner
+def _order_bins(
+    sums: Floats, total: Floats, is_text: Any, attempt: int, rules: SplitRules, scratch: Scratch
+) -> int:
+    order, keys = scratch.order, scratch.keys
+    floor, count = _ROUNDING * total[0], 0
+    missing_last = not is_text and attempt == 0
+    for position in range(np.int64(missing_last), len(sums)):
+        order[np.uint64(count)] = position
+        count += sums[np.uint64(position), 0] > floor
+    if missing_last:
+        order[count] = MISSING_BIN
+        count += sums[MISSING_BIN, 0] > floor
+    if is_text:
+        mean = total[attempt + 1] / total[0]
+        for k in range(count):
+            level = order[k]
+            excess = sums[level, attempt + 1] - mean * sums[level, 0]
+            key, at = excess / (sums[level, 0] + rules.level_prior), k
+            while at > 0 and keys[at - 1] > key:
+                keys[at], order[at] = keys[at - 1], order[at - 1]
+                at -= 1
+            keys[at], order[at] = key, level
+    return count
+
+
+@inner
+def _best_prefix(
+    sums: Floats,
+    total: Floats,
+    count: int,
+    column: Any,
+    layout: Layout,
+    rules: SplitRules,
+    scratch: Scratch,
+) -> tuple[int, float]:
+    order, left, gains = scratch.order, scratch.left, scratch.gains
+    cuts = count - 1
+    if cuts < 1:
+        return 0, -math.inf
+    for stat in range(len(total)):
+        running = 0.0
+        for k in range(cuts):
+            running += sums[order[k], stat]
+            left[stat, k] = running
+    split_gains(rules.criterion, rules.ridge, left, total, cuts, gains)
+    if layout.is_text[column]:
+        _charge_subsets(order[:count], rules, gains)
+    elif layout.direction[column] != 0:
+        _forbid_wrong_way(order[:count], left, total, layout.direction[column], gains)
+    best, best_gain, tie = 0, -math.inf, _ROUNDING * total[0]
+    lightest, heaviest = rules.min_weight - tie, total[0] - rules.min_weight + tie
+    for k in range(cuts):
+        if gains[k] > best_gain + tie and lightest <= left[0, k] <= heaviest:
+            best, best_gain = k, gains[k]
+    return best, best_gain - (0.0 if layout.is_text[column] else rules.luck * math.log(cuts))
+
+
+@inner
+def _charge_subsets(order: Integers, rules: SplitRules, gains: Floats) -> None:
+    """Rule out subsets that cannot be named, and charge the rest for how many there are."""
+    count, log_subsets = len(order), 0.0
+    other = _position(order, OTHER_BIN)
+    for k in range(count - 1):
+        if rules.luck > 0:
+            log_subsets += math.log((count - k) / (k + 1))
+        if _can_name(0, k + 1, other, rules.max_levels) or _can_name(
+            k + 1, count, other, rules.max_levels
+        ):
+            gains[k] -= rules.luck * (log_subsets - math.log(2))
+        else:
+            gains[k] = -math.inf
+
+
+@inner
+def _forbid_wrong_way(
+    order: Integers, left: Floats, total: Floats, direction: Any, gains: Floats
+) -> None:
+    # "Is missing" says nothing about rising or falling, so it stays allowed.
+    for k in range(order[0] == MISSING_BIN, len(order) - 1 - (order[-1] == MISSING_BIN)):
+        if direction * (left[1, k] * total[0] - total[1] * left[0, k]) > 0:
+            gains[k] = -math.inf
+
+
+@inner
+def _mark_cut(order: Integers, last: int, left_is_heavier: Any, goes_left: Bins) -> None:
+    """Cut in the middle of any empty bins. Missing values not met here join the heavier side."""
+    low, high = np.int64(order[last]), np.int64(order[last + 1])
+    cut = 0 if low == MISSING_BIN else BIN_LIMIT if high == MISSING_BIN else (low + high - 1) // 2
+    for position in range(BIN_LIMIT):
+        goes_left[position] = position <= cut
+    if order[0] != MISSING_BIN:
+        goes_left[MISSING_BIN] = left_is_heavier and order[-1] != MISSING_BIN
+
+
+@inner
+def _mark_levels(
+    order: Integers, last: int, left_is_heavier: Any, max_levels: int, goes_left: Bins
+) -> None:
+    """Name the lighter side if possible, so that levels not met here join the heavier one."""
+    other = _position(order, OTHER_BIN)
+    name_right = _can_name(last + 1, len(order), other, max_levels) and (
+        left_is_heavier or not _can_name(0, last + 1, other, max_levels)
+    )
+    for position in range(BIN_LIMIT):
+        goes_left[position] = name_right
+    for k in range(len(order)):
+        goes_left[order[k]] = k <= last
+
+
+@inner
+def _can_name(start: int, stop: int, other: int, max_levels: int) -> bool:
+    return stop - start <= max_levels and not start <= other < stop
+
+
+@inner
+def _position(order: Integers, wanted: int) -> int:
+    for k in range(len(order)):
+        if order[k] == wanted:
+            return k
+    return -1

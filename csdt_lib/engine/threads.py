@@ -1,0 +1,70 @@
+"""Threads for kernels. Work is cut up by the data alone, so results never depend on `n_jobs`."""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from numbers import Integral
+from typing import Self, TypeVar
+
+import numba
+
+from csdt_lib.errors import InputError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def thread_count(n_jobs: int | None) -> int:
+    """None and -1 mean every core, and -2 all but one, as in scikit-learn."""
+    cores = int(numba.config.NUMBA_NUM_THREADS)
+    if n_jobs is None:
+        return cores
+    if not isinstance(n_jobs, Integral) or n_jobs == 0:
+        raise InputError(f"n_jobs must be None or a whole number other than 0, not {n_jobs!r}.")
+    return n_jobs if n_jobs > 0 else max(1, cores + 1 + n_jobs)
+
+
+class Workers:
+    """A pool that lasts for one fit. The calling thread works too, which saves a wake-up."""
+
+    def __init__(self, n_jobs: int | None) -> None:
+        self.count = thread_count(n_jobs)
+        self._pool = ThreadPoolExecutor(max(1, self.count - 1))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pool.shutdown()
+
+    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+        tasks = list(enumerate(items))
+        queue = iter(tasks)
+        results: dict[int, Result] = {}
+
+        def drain() -> None:
+            try:
+                for position, item in queue:
+                    results[position] = function(item)
+            finally:
+                for _ in queue:  # after an error or Ctrl-C, the other threads stop too
+                    pass
+
+        others = [self._pool.submit(drain) for _ in range(min(self.count, len(tasks)) - 1)]
+        drain()
+        for other in others:
+            other.result()
+        return [results[position] for position, _ in tasks]
+
+
+SERIAL = Workers(1)
+
+
+def thread_map(
+    function: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None
+) -> list[Result]:
+    with Workers(n_jobs) as workers:
+        return workers.map(function, items)
+
+
+def blocks(n_rows: int, size: int) -> list[slice]:
+    return [slice(start, min(start + size, n_rows)) for start in range(0, n_rows, size)]

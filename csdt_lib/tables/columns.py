@@ -1,0 +1,101 @@
+"""A DataFrame's columns as the engine reads them: numbers in place, text as level codes."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from csdt_lib.errors import InputError, require_columns
+
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+Integers = NDArray[np.integer[Any]]
+Kind = Literal["number", "flag", "text", "time"]
+
+_KIND_OF_CONTENT: dict[str, Kind] = {
+    "boolean": "flag",
+    **dict.fromkeys(["integer", "floating", "mixed-integer-float", "decimal", "empty"], "number"),
+    **dict.fromkeys(["datetime64", "datetime", "date", "time", "period"], "time"),
+    **dict.fromkeys(["timedelta64", "timedelta"], "time"),
+}
+
+
+def as_table(data: Any) -> pd.DataFrame:
+    """The data under distinct text names, without a copy. An array's columns are x0, x1, ..."""
+    if not isinstance(data, pd.DataFrame):
+        if hasattr(data, "columns") and hasattr(data, "__arrow_c_stream__"):
+            import pyarrow
+
+            return as_table(pyarrow.table(data).to_pandas())
+        return pd.DataFrame(data, copy=False).add_prefix("x")
+    names = [str(name) for name in data.columns]
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise InputError(f"The table has {count} columns named {name!r}.")
+    return data if names == list(data.columns) else data.set_axis(names, axis="columns")
+
+
+def kind_of(column: pd.Series) -> Kind:
+    return _KIND_OF_CONTENT.get(pd.api.types.infer_dtype(column, skipna=True), "text")
+
+
+def is_text(column: pd.Series) -> bool:
+    return kind_of(column) == "text"
+
+
+def feature_names(table: pd.DataFrame, ignore: Iterable[str] | str | None) -> list[str]:
+    """The columns to learn from. Raw times are left out: tomorrow is beyond every cut."""
+    ignored = [ignore] if isinstance(ignore, str) else [] if ignore is None else list(ignore)
+    require_columns(ignored, table.columns, "`ignore`")
+    return [
+        name for name in table.columns if name not in ignored and kind_of(table[name]) != "time"
+    ]
+
+
+def numbers(column: pd.Series) -> NDArray[Any]:
+    """The column's own array where that is numeric, else floats with NaN for missing."""
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
+        return column.to_numpy()
+    kind = kind_of(column)
+    if kind == "time" and column.notna().any():
+        raise InputError(f"Column {column.name!r} must hold numbers, but holds dates or times.")
+    if kind in ("number", "flag"):
+        return column.astype("Float64").to_numpy(np.float64, na_value=np.nan)
+    codes, levels = level_names(column)
+    return np.array([*(_number(level, column) for level in levels), np.nan])[codes]
+
+
+def _number(level: str, column: pd.Series) -> float:
+    try:
+        return float(level)
+    except ValueError:
+        raise InputError(
+            f"Column {column.name!r} must hold numbers, but holds {level[:40]!r}."
+        ) from None
+
+
+def level_names(column: pd.Series) -> tuple[Integers, list[str]]:
+    """Each row's index into the sorted levels that occur, with -1 for missing or blank."""
+    try:
+        codes, values = pd.factorize(column)
+    except TypeError as error:
+        raise InputError(f"Column {column.name!r} holds lists or other nested values.") from error
+    spellings = [_level_name(value) for value in values.tolist()]
+    levels = sorted(set(spellings) - {""})
+    return positions(spellings, levels)[codes], levels
+
+
+def positions(names: list[str], known: Iterable[str], absent: int = -1) -> NDArray[np.int32]:
+    """Where each name stands among the known ones, plus a last -1 for code -1 to look up."""
+    index = {name: position for position, name in enumerate(known)}
+    return np.array([*(index.get(name, absent) for name in names), -1], dtype=np.int32)
+
+
+def _level_name(value: object) -> str:
+    # A column of whole codes turns into floats as soon as one cell is missing.
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return str(value).lower() if isinstance(value, bool) else str(value).strip(" ")
