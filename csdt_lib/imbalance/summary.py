@@ -3,6 +3,16 @@
 from pydantic import BaseModel, ConfigDict
 
 from csdt_lib.settings import Imbalance
+from csdt_lib.tables.columns import Flags
+
+_REWEIGHTED = "Weights restore each class's true share, so probabilities keep the true base rate."
+_DESCRIPTIONS = {
+    "threshold": "Threshold moving: no row was resampled, and each gets its cheapest decision.",
+    "over": f"Oversampling: SMOTE added synthetic rows of the rare class. {_REWEIGHTED}",
+    "under": f"Undersampling: a random part of the common class was kept. {_REWEIGHTED}",
+    "hybrid": "Hybrid sampling: SMOTE added rows of the rare class, and a random part of the "
+    f"common class was kept. {_REWEIGHTED}",
+}
 
 
 class Balance(BaseModel):
@@ -16,3 +26,15 @@ class Balance(BaseModel):
     negatives_before: int
     positives_after: int
     negatives_after: int
+
+    @classmethod
+    def of(cls, method: Imbalance, before: Flags, after: Flags) -> "Balance":
+        """`before` and `after` mark the positive rows."""
+        return cls(
+            method=method,
+            description=_DESCRIPTIONS[method],
+            positives_before=int(before.sum()),
+            negatives_before=int((~before).sum()),
+            positives_after=int(after.sum()),
+            negatives_after=int((~after).sum()),
+        )

@@ -1,0 +1,72 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from csdt_lib.imbalance.samplers import plan_resampling
+
+METHODS = ["over", "under", "hybrid"]
+
+
+def mixed_table(rows=400):
+    random = np.random.default_rng(0)
+    return pd.DataFrame(
+        {
+            "amount": random.uniform(1, 100, rows),
+            "score": np.where(random.random(rows) < 0.3, np.nan, random.normal(size=rows)),
+            "items": pd.array(random.choice([1, 5, 20, None], rows), "Int64"),
+            "small": random.normal(size=rows).astype(np.float32),
+            "ratio": random.choice([0.5, 2.5, np.inf], rows),
+            "abroad": random.random(rows) < 0.5,
+            "shop": random.choice(["web", "till", None], rows),
+            "kind": pd.Categorical(random.choice(["a", "b"], rows)),
+            "empty": np.nan,
+        },
+        index=random.permutation(rows) // 2,
+    )
+
+
+@pytest.mark.parametrize(
+    ("method", "rare", "expected"),
+    [
+        ("over", 80, (320, 320)),
+        ("under", 80, (80, 80)),
+        ("hybrid", 80, (160, 160)),
+        ("over", 10, (100, 390)),
+        ("under", 10, (10, 39)),
+        ("hybrid", 200, (200, 200)),
+        ("under", 320, (80, 80)),
+    ],
+)
+def test_classes_move_towards_equal_size_by_at_most_ten_times(method, rare, expected):
+    actual = np.arange(400) < rare
+    after = actual[plan_resampling(mixed_table(), actual, method, 0).parent]
+    assert (after.sum(), (~after).sum()) == expected
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("rare", [1, 2, 3, 40])
+@pytest.mark.parametrize("columns", [slice(None), ["shop", "kind"], ["empty"]])
+def test_few_rare_rows_text_and_nulls_all_work(method, rare, columns):
+    table, actual = mixed_table().loc[:, columns], np.arange(400) < rare
+    plan = plan_resampling(table, actual, method, 0)
+    assert plan.table(table, ()).dtypes.equals(table.dtypes)
+    assert (actual[plan.parent] == actual[plan.partner]).all()
+    weights = plan.weights(actual, None)
+    assert np.bincount(actual[plan.parent], weights) == pytest.approx([400 - rare, rare])
+
+
+def test_synthetic_rows_lie_between_near_neighbours():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"x": random.permutation(1000) + 0.5})
+    plan = plan_resampling(table, (table.x < 100).to_numpy(), "over", 0)
+    x, synthetic = table.x.to_numpy(), plan.parent != plan.partner
+    assert synthetic.sum() == 800
+    assert np.abs(x[plan.parent] - x[plan.partner]).max() <= 5
+    assert plan.step[synthetic].mean() == pytest.approx(0.25, abs=0.02)
+
+
+def test_the_seed_decides_the_plan():
+    table, actual = mixed_table(), np.arange(400) < 30
+    first, again, other = (plan_resampling(table, actual, "hybrid", seed) for seed in (1, 1, 2))
+    assert np.array_equal(first, again)
+    assert not np.array_equal(first, other)
