@@ -1,0 +1,40 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from csdt_lib.costs.costs import Costs
+from csdt_lib.rough_sets.verdict import judge_reduct
+
+
+def judge(frauds, caught_by_reduct, caught_by_all, fn=100):
+    rows = np.arange(10 * frauds)
+    costs = Costs(fn=fn, fp=1).per_row(pd.DataFrame({"a": rows}))
+    flags = np.isin(rows, caught_by_reduct), np.isin(rows, caught_by_all)
+    return judge_reduct(("a", "b"), ("a",), costs, rows < frauds, *flags)
+
+
+def test_a_reduct_that_decides_alike_on_many_rows_is_kept():
+    reduction = judge(1000, range(900), range(900), fn=5)
+    assert (reduction.kept, reduction.dropped) == (("a",), ("b",))
+    assert reduction.savings_with_reduct == reduction.savings_with_all == pytest.approx(0.9)
+
+
+@pytest.mark.parametrize(
+    ("frauds", "by_reduct", "by_all", "why"),
+    [
+        (1000, range(899), range(900), "lost money"),
+        (10, range(9), range(9), "chance"),
+        (1000, range(500), range(505, 1000), "chance"),
+        (1000, [], [], "saved nothing"),
+    ],
+)
+def test_all_columns_stay_when_in_doubt(frauds, by_reduct, by_all, why):
+    reduction = judge(frauds, by_reduct, by_all, fn=5)
+    assert (reduction.kept, reduction.dropped, reduction.reduct) == (("a", "b"), (), ("a",))
+    assert why in reduction.why
+
+
+def test_undefined_savings_are_not_recorded_as_numbers():
+    reduction = judge(1000, range(900), range(900), fn=0)
+    assert reduction.dropped == ()
+    assert reduction.savings_with_all is None
