@@ -1,14 +1,36 @@
 """Everything that `run.json` says about one training run. It holds no rows."""
 
-from typing import Literal
+import platform
+import secrets
+from datetime import datetime
+from importlib.metadata import version
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
 from csdt_lib.evaluation.results import Evaluation
-from csdt_lib.recipe import Balance, Reduction
+from csdt_lib.imbalance.summary import Balance
+from csdt_lib.rough_sets.summary import Reduction
 from csdt_lib.settings import TrainSettings
+from csdt_lib.tables.labels import Label
 
-Label = bool | int | float | str
+if TYPE_CHECKING:
+    from csdt_lib.model.model import Model
+
+PACKAGES = (
+    "csdt",
+    "duckdb",
+    "great-expectations",
+    "imbalanced-learn",
+    "numba",
+    "numpy",
+    "pandas",
+    "prefect",
+    "pyarrow",
+    "scikit-learn",
+)
+
+LeftOut = dict[str, Literal["ignored", "private"]]
 
 
 class Record(BaseModel):
@@ -54,7 +76,7 @@ class RunRecord(Record):
     negative: Label
     costs: tuple[str, ...]
     """The four costs in words."""
-    left_out: dict[str, Literal["ignored", "private"]]
+    left_out: LeftOut
     """The columns that the model was not shown, and why."""
     checks: tuple[Check, ...]
     balance: Balance
@@ -68,3 +90,17 @@ class RunRecord(Record):
     def passed(self) -> bool:
         """Whether the run may go live."""
         return all(check.passed for check in self.checks)
+
+
+def new_run_id(created: datetime) -> str:
+    """An id that sorts by time, with a random end for runs of the same second."""
+    return f"{created:%Y%m%dT%H%M%SZ}-{secrets.token_hex(3)}"
+
+
+def installed_versions() -> dict[str, str]:
+    return {"python": platform.python_version()} | {name: version(name) for name in PACKAGES}
+
+
+def top_rules(model: "Model", count: int = 5) -> tuple[TopRule, ...]:
+    riskiest = sorted(model.rules(), key=lambda rule: rule.value, reverse=True)[:count]
+    return tuple(TopRule(text=rule.text, rows=rule.rows, value=rule.value) for rule in riskiest)

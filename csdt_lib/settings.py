@@ -1,13 +1,17 @@
 """The one settings model behind the flags, `csdt.toml` and the flows' parameters."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat
 
 ModelName = Literal["tree"]
 Imbalance = Literal["threshold", "over", "under", "hybrid"]
 Estimation = Literal["kfold", "bootstrap"]
+
+# A flag's "5" and a file's 5 are one setting, and so give one model.
+Cost = Annotated[FiniteFloat | str, Field(union_mode="left_to_right")]
+LabelText = Annotated[str, BeforeValidator(str)]
 
 
 class Settings(BaseModel):
@@ -17,10 +21,10 @@ class Settings(BaseModel):
 class CostSettings(Settings):
     """Each cost is a number, or arithmetic on columns."""
 
-    fn: float | str
-    fp: float | str
-    tp: float | str = 0
-    tn: float | str = 0
+    fn: Cost
+    fp: Cost
+    tp: Cost = 0.0
+    tn: Cost = 0.0
 
 
 class RecipeSettings(Settings):
@@ -42,9 +46,14 @@ class TrainSettings(RecipeSettings):
     data: Path
     out: Path
     target: str
-    positive: str | None = None
+    positive: LabelText | None = None
     allow: tuple[str, ...] = ()
     contract: Path | None = None
     estimation: Estimation = "kfold"
     folds: int = Field(5, ge=2, le=100)
     bootstrap_rounds: int = Field(20, ge=2, le=1000)
+
+    @property
+    def recipe(self) -> RecipeSettings:
+        """Only the settings that shape the model."""
+        return RecipeSettings(**self.model_dump(include=set(RecipeSettings.model_fields)))
