@@ -24,7 +24,9 @@ def sample_rows(rare: Flags, weights: Floats | None) -> list[Integers]:
         total = len(rows) if reach is None or not len(rows) else reach[-1]
         size = min(SAMPLE_ROWS, max(len(rows), round(total)))
         points = (np.arange(size) + generator.uniform(0.01, 0.99, size)) * (total / max(size, 1))
-        samples.append(rows[points.astype(np.intp) if reach is None else reach.searchsorted(points)])
+        samples.append(
+            rows[points.astype(np.intp) if reach is None else reach.searchsorted(points)]
+        )
     return samples
 
 

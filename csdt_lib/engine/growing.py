@@ -109,7 +109,9 @@ class Grower:
         nodes.spans[1:, n_shards:] = 0
         self._count(data, 0, n_shards, nodes.histograms[0])
         first = columns[0]
-        nodes.totals[0] = nodes.histograms[0, self._offsets[first] : self._offsets[first + 1]].sum(0)
+        nodes.totals[0] = nodes.histograms[0, self._offsets[first] : self._offsets[first + 1]].sum(
+            0
+        )
         node = _DONE
         while (node := _grow_small_nodes(data, nodes, node, *self._search)) != _DONE:
             self._divide(data, node, n_shards)
@@ -120,7 +122,9 @@ class Grower:
         self._workers.map(lambda shard: _divide_shard(data, nodes, node, shard), range(n_shards))
         left = int(nodes.count[0])
         sizes = np.diff(nodes.spans[left : left + 2]).sum(axis=(1, 2))
-        self._count(data, left + int(sizes[1] < sizes[0]), n_shards, nodes.histograms[(left + 1) // 2])
+        self._count(
+            data, left + int(sizes[1] < sizes[0]), n_shards, nodes.histograms[(left + 1) // 2]
+        )
 
     def _count(self, data: _Data, node: int, n_shards: int, histogram: Floats) -> None:
         spans = self._nodes.spans[node, :n_shards]

@@ -1,6 +1,6 @@
 """Sending binned rows down trees: the one traversal, for growing, boosting and prediction."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,21 +38,32 @@ class Forest(NamedTuple):
 
     @classmethod
     def of(
-        cls, trees: Sequence[Routes], values: Sequence[Floats], outputs: Sequence[int]
+        cls, trees: Sequence[Routes], values: Sequence[Floats], outputs: Iterable[int]
     ) -> "Forest":
+        """`outputs` has one entry for each tree."""
+        sizes = [len(tree.column) for tree in trees]
         return cls(
             Routes(*(np.concatenate(field) for field in zip(*trees, strict=True))),
             np.concatenate(values, dtype=np.float64),
-            np.cumsum([0, *(len(tree.column) for tree in trees)], dtype=np.int64),
-            np.array(outputs, np.int64),
+            np.cumsum([0, *sizes], dtype=np.int64),
+            np.repeat(np.fromiter(outputs, np.int64), sizes),
         )
+
+    @classmethod
+    def of_leaf_numbers(cls, trees: Sequence[Routes]) -> "Forest":
+        """Output t is the node of tree t where the row ends."""
+        numbers = [np.arange(float(len(tree.column))) for tree in trees]
+        return cls.of(trees, numbers, range(len(trees)))
+
+    def sums(self, bins: Bins, n_outputs: int = 1) -> Floats:
+        """For each output and row, the sum of the values of the row's leaves."""
+        sums = np.zeros((n_outputs, len(bins)))
+        add_values(self, bins, sums, 0)
+        return sums
 
 
 def leaves_of(tree: Routes, bins: Bins) -> NDArray[np.intp]:
-    """The node where each row ends."""
-    found = np.zeros((1, len(bins)))
-    add_values(Forest.of([tree], [np.arange(float(len(tree.column)))], [0]), bins, found, 0)
-    return found[0].astype(np.intp)
+    return Forest.of_leaf_numbers([tree]).sums(bins)[0].astype(np.intp)
 
 
 @inner
@@ -77,27 +88,28 @@ def add_values(forest: Forest, bins: Bins, sums: Floats, first_row: int) -> None
     spans = np.empty((len(forest.values), 2), np.int64)
     for start in range(0, len(bins), _TILE_ROWS):
         tile = bins[start : start + _TILE_ROWS]
-        for tree in range(len(forest.outputs)):
+        for tree in range(len(forest.starts) - 1):
             for i in range(len(tile)):
                 rows[i] = i
             spans[0, 0], spans[0, 1] = 0, len(tile)
-            out = sums[forest.outputs[tree]][first_row + start :]
-            _descend(forest, tree, tile, rows, spare, spans, out)
+            _descend(forest, tree, tile, rows, spare, spans, sums[:, first_row + start :])
 
 
 @inner
 def _descend(
-    forest: Forest, tree: int, bins: Bins, rows: Rows, spare: Rows, spans: Any, out: Floats
+    forest: Forest, tree: int, bins: Bins, rows: Rows, spare: Rows, spans: Any, sums: Floats
 ) -> None:
     routes, root = forest.routes, forest.starts[tree]
     for node in range(root, forest.starts[tree + 1]):
         start, stop = spans[node - root, 0], spans[node - root, 1]
         if routes.column[node] == LEAF:
-            value = forest.values[node]
+            value, out = forest.values[node], sums[forest.outputs[node]]
             for row in rows[start:stop]:
                 out[row] += value
         else:
             column, left = np.uint32(routes.column[node]), routes.left[node]
-            middle = start + partition(rows[start:stop], spare, bins, column, routes.goes_left[node])
+            middle = start + partition(
+                rows[start:stop], spare, bins, column, routes.goes_left[node]
+            )
             spans[left, 0], spans[left, 1] = start, middle
             spans[left + 1, 0], spans[left + 1, 1] = middle, stop

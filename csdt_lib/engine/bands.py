@@ -1,0 +1,70 @@
+"""Risk bands for text columns with many levels, cross-fitted so that no row sees its own label."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from csdt_lib.engine.binning import Bins
+from csdt_lib.engine.features import BandFeature, TextFeature
+from csdt_lib.tables.columns import Floats, Integers
+
+FOLDS = 10
+_PRIOR_ROWS = 2.0 ** np.arange(-1, 11)
+
+
+class Banding(NamedTuple):
+    feature: BandFeature
+    bins: Bins
+    gain: float  # in nats, on held-out rows
+
+
+def band_by_risk(
+    text: TextFeature, weight: Floats, hits: Floats, folds: Integers, n_bands: int
+) -> Banding:
+    """Bands of each level's rate of hits, shrunk as far as held-out rows say is best."""
+    n_levels = len(text.levels) + 1  # the first is "missing"
+    cells = (text.codes + 1).astype(np.intp) * FOLDS + folds
+    fold_weight, fold_hits = (
+        np.bincount(cells, values, n_levels * FOLDS).reshape(n_levels, FOLDS)
+        for values in (weight, hits)
+    )
+    fold_weight[0] = fold_hits[0] = 0  # missing says nothing here; the plain column tests for it
+    level_weight, level_hits = fold_weight.sum(1, keepdims=True), fold_hits.sum(1, keepdims=True)
+    base = float(np.clip(hits.sum() / weight.sum(), 1e-9, 1 - 1e-9))
+
+    def rate(hit: Floats, rows: Floats, prior: float) -> Floats:
+        return (hit + prior * base) / (rows + prior)
+
+    def held_out(prior: float) -> Floats:
+        return rate(level_hits - fold_hits, level_weight - fold_weight, prior)
+
+    def gain(prior: float) -> float:
+        rates, misses = held_out(prior), fold_weight - fold_hits
+        return float(
+            (fold_hits * np.log(rates / base) + misses * np.log((1 - rates) / (1 - base))).sum()
+        )
+
+    best_gain, prior = max((gain(prior), prior) for prior in _PRIOR_ROWS)
+    rates = held_out(prior)
+    edges = _cluster(np.arcsin(np.sqrt(rates)).ravel(), fold_weight.ravel(), n_bands)
+
+    def band(rates: Floats) -> Bins:
+        return (edges.searchsorted(np.arcsin(np.sqrt(rates))) + 1).astype(np.uint8)
+
+    final = band(rate(level_hits, level_weight, prior)[:, 0])
+    feature = BandFeature(text.column, text.levels, final[1:], int(final[0]), len(edges) + 1)
+    return Banding(feature, band(rates).ravel()[cells], best_gain)
+
+
+def _cluster(values: Floats, weights: Floats, count: int) -> Floats:
+    """Borders of a one-dimensional k-means, started from equal widths."""
+    order = np.argsort(values, kind="stable")
+    values, weights = values[order], weights[order]
+    mass, moment = (np.concatenate([[0], np.cumsum(each)]) for each in (weights, weights * values))
+    edges = np.linspace(values[0], values[-1], count + 1)[1:-1]
+    for _ in range(20):
+        ends = np.concatenate([[0], values.searchsorted(edges, "right"), [len(values)]])
+        sizes, sums = np.diff(mass[ends]), np.diff(moment[ends])
+        centres = sums[sizes > 0] / sizes[sizes > 0]
+        edges = (centres[:-1] + centres[1:]) / 2
+    return edges

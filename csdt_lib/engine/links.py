@@ -1,0 +1,17 @@
+"""From sums of trees to probabilities."""
+
+import numpy as np
+
+from csdt_lib.tables.columns import Floats
+
+
+def logistic(log_odds: Floats) -> Floats:
+    return 1 / (1 + np.exp(-np.maximum(log_odds, -700)))
+
+
+def probabilities_of(scores: Floats) -> Floats:
+    """Scores and results have one line for each class, or a single one for two classes."""
+    if len(scores) == 1:
+        return logistic(scores)
+    odds = np.exp(scores - scores.max(axis=0))
+    return np.asarray(odds / odds.sum(axis=0))

@@ -1,0 +1,110 @@
+"""What all our classifiers share: input checks, and a frozen model that does the rest."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_array, check_is_fitted
+
+from csdt_lib.costs.costs import Costs
+from csdt_lib.engine.threads import Workers
+from csdt_lib.errors import InputError
+from csdt_lib.estimators.training import Training, prepare
+from csdt_lib.model.model import Model
+from csdt_lib.tables.columns import Floats, as_table
+
+
+class Classifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
+    costs: Costs | None
+    ignore: Sequence[str] | None
+    positive: Any
+    monotone: Mapping[str, int] | None
+    n_jobs: int | None
+    random_state: Any
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn from a DataFrame or an array. A row of weight w counts as w rows."""
+        if y is None:
+            raise InputError("fit requires y to be passed, but the target y is None.")
+        table = _checked_table(X)
+        training = prepare(
+            table, y, sample_weight, self.costs, self.ignore, self.positive, self.monotone
+        )
+        seed = check_random_state(self.random_state).randint(2**31)
+        with Workers(self.n_jobs) as workers:
+            self.model_ = self._fit_model(training, np.random.default_rng(seed), workers)
+        self.classes_ = training.labels
+        self.n_features_in_ = table.shape[1]
+        self._names = list(table.columns)
+        if hasattr(X, "columns"):
+            self.feature_names_in_ = np.array(self._names, dtype=object)
+        else:
+            vars(self).pop("feature_names_in_", None)
+        return self
+
+    @abstractmethod
+    def _fit_model(
+        self, training: Training, generator: np.random.Generator, workers: Workers
+    ) -> Model: ...
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """Each row's cheapest decision."""
+        decisions = self._model.decide(self._table(X), self.n_jobs)
+        return self.classes_.take(decisions)
+
+    def predict_proba(self, X: Any) -> Floats:
+        """Each row's probability of each of `classes_`, at the true base rate."""
+        return self._model.predict_proba(self._table(X), self.n_jobs)
+
+    @property
+    def n_splits_(self) -> int:
+        """The number of tests in the whole model."""
+        return self._model.n_splits_
+
+    def to_text(self) -> str:
+        return self._model.to_text()
+
+    def to_sql(self, dialect: str = "duckdb", table: str = "t", keep: tuple[str, ...] = ()) -> str:
+        return self._model.to_sql(dialect, table, keep)
+
+    def to_json(self) -> str:
+        return self._model.to_json()
+
+    def save(self, path: str | PathLike[str]) -> None:
+        self._model.save(path)
+
+    @property
+    def _model(self) -> Model:
+        check_is_fitted(self, "model_")
+        return self.model_
+
+    def _table(self, X: Any) -> pd.DataFrame:
+        """A DataFrame is read by name; an array, by position."""
+        table = _checked_table(X)
+        if hasattr(X, "columns") and hasattr(self, "feature_names_in_"):
+            return table
+        if table.shape[1] != self.n_features_in_:
+            raise InputError(
+                f"X has {table.shape[1]} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input."
+            )
+        return table.set_axis(self._names, axis="columns")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+
+def _checked_table(X: Any) -> pd.DataFrame:
+    if hasattr(X, "columns"):
+        return as_table(X)
+    if isinstance(X, list) and np.asarray(X).dtype.kind == "U":
+        X = np.asarray(X, dtype=object)  # keeps the numbers among the text
+    return as_table(check_array(X, dtype=None, ensure_all_finite=False))

@@ -1,0 +1,154 @@
+"""What every estimator learns from: checked rows, their labels, weights and costs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import column_or_1d
+
+from csdt_lib.costs.costs import Costs, Label, plain
+from csdt_lib.costs.leaks import refuse_leaking_costs
+from csdt_lib.costs.row_costs import RowCosts
+from csdt_lib.errors import InputError, require_columns
+from csdt_lib.tables.columns import Flags, Floats, Integers, feature_names, is_text
+
+MAX_CLASSES = 255
+
+
+@dataclass(frozen=True)
+class Training:
+    table: pd.DataFrame
+    directions: dict[str, int]  # the columns to learn from: 1 or -1 if monotone, else 0
+    labels: NDArray[Any]  # the classes, as the user's array held them
+    codes: NDArray[np.uint8]  # each row's position in `classes`
+    weights: Floats | None
+    class_weights: Floats
+    positive_index: int
+    costs: Costs
+
+    @property
+    def classes(self) -> tuple[Label, ...]:
+        return tuple(map(plain, self.labels))
+
+    @property
+    def is_binary(self) -> bool:
+        return len(self.labels) == 2
+
+    @cached_property
+    def actual(self) -> Flags:
+        return np.asarray(self.codes == self.positive_index)
+
+    @cached_property
+    def rare(self) -> Flags:
+        """The rows outside the most common class."""
+        return np.asarray(self.codes != int(self.class_weights.argmax()))
+
+    @cached_property
+    def row_costs(self) -> RowCosts:
+        return self.costs.per_row(self.table)
+
+    @property
+    def row_weights(self) -> Floats:
+        return np.broadcast_to(1.0, len(self.codes)) if self.weights is None else self.weights
+
+
+def prepare(
+    table: pd.DataFrame,
+    labels: Any,
+    sample_weight: Any,
+    costs: Costs | None,
+    ignore: Any,
+    positive: Any,
+    monotone: Mapping[str, int] | None,
+) -> Training:
+    if costs is not None and not isinstance(costs, Costs):
+        raise InputError("`costs` must be Costs(fn=..., fp=...) or Costs.matrix({...}).")
+    if not isinstance(labels, pd.Series):
+        labels = column_or_1d(labels, warn=True)
+    if len(labels) != len(table) or not len(table):
+        raise InputError(f"The table has {len(table):,} rows and there are {len(labels):,} labels.")
+    weights = _checked_weights(sample_weight, len(table))
+    if weights is not None and not weights.all():
+        table, labels, weights = (each[weights > 0] for each in (table, labels, weights))
+    codes, classes = _encode(labels)
+    class_weights = np.bincount(codes, weights).astype(np.float64)
+    known = [plain(label) for label in classes]
+    index = _positive_index(positive, known, class_weights)
+    training = Training(
+        table,
+        _directions(table, feature_names(table, ignore), monotone or {}),
+        classes,
+        codes.astype(np.uint8),
+        weights,
+        class_weights,
+        index,
+        (costs or Costs()).for_classes(known, known[index]),
+    )
+    if training.is_binary:
+        refuse_leaking_costs(training.costs, table, training.actual)
+        _ = training.row_costs  # refuses missing costs before any work
+    else:
+        for code in range(len(classes)):
+            refuse_leaking_costs(training.costs, table, codes == code)
+    return training
+
+
+def _checked_weights(sample_weight: Any, n_rows: int) -> Floats | None:
+    if sample_weight is None:
+        return None
+    weights = np.asarray(sample_weight, dtype=np.float64)
+    if weights.shape != (n_rows,):
+        raise InputError(f"sample_weight needs one number for each of the {n_rows:,} rows.")
+    if not np.isfinite(weights).all() or weights.min() < 0 or weights.max() == 0:
+        raise InputError("Sample weights must be finite and not negative, and not all zero.")
+    # A weight counts rows. Shares that sum to 1 would otherwise look like a single row.
+    return weights / min(1.0, weights.max())
+
+
+def _encode(labels: Any) -> tuple[Integers, NDArray[Any]]:
+    codes, found = pd.factorize(labels)
+    if codes.min() < 0:
+        raise InputError(
+            f"{np.count_nonzero(codes < 0):,} labels are missing (y contains NaN). "
+            "Leave unlabelled rows out."
+        )
+    found = np.asarray(found)
+    if found.dtype == object and not any(isinstance(label, str) for label in found):
+        found = np.array(found.tolist())
+    if found.dtype == object and not all(isinstance(label, str) for label in found):
+        raise InputError("The labels mix text with other values.")
+    check_classification_targets(np.repeat(found, 2))
+    if len(found) < 2:
+        raise InputError(f"The labels hold only one class, {plain(found[0])!r}.")
+    if len(found) > MAX_CLASSES:
+        raise InputError(f"The labels hold {len(found):,} classes; the limit is {MAX_CLASSES}.")
+    order = np.argsort(found)
+    in_order = (order == np.arange(len(order))).all()
+    return codes if in_order else np.argsort(order)[codes], found[order]
+
+
+def _positive_index(positive: Any, classes: list[Label], class_weights: Floats) -> int:
+    if positive is None:
+        return len(classes) - 1 - int(class_weights[::-1].argmin())
+    if positive not in classes:
+        raise InputError(f"positive={positive!r} is not one of the classes {classes}.")
+    return classes.index(positive)
+
+
+def _directions(
+    table: pd.DataFrame, names: list[str], monotone: Mapping[str, int]
+) -> dict[str, int]:
+    if not names:
+        raise InputError("No column is left to learn from.")
+    require_columns(monotone, table.columns, "`monotone`")
+    for name, direction in monotone.items():
+        if direction not in (-1, 1):
+            raise InputError(f"monotone[{name!r}] must be 1 (risk rises) or -1 (risk falls).")
+        if is_text(table[name]):
+            raise InputError(f"Risk cannot rise or fall with {name!r}: it holds text.")
+    return {name: monotone.get(name, 0) for name in names}

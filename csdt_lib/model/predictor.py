@@ -1,0 +1,99 @@
+"""A frozen model laid out for the engine: rows are binned by the model's own cuts, then routed."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from csdt_lib.engine.binning import (
+    BIN_LIMIT,
+    FIRST_LEVEL_BIN,
+    MISSING_BIN,
+    OTHER_BIN,
+    Binner,
+    Bins,
+)
+from csdt_lib.engine.routing import LEAF, Routes
+from csdt_lib.engine.threads import blocks, thread_map
+from csdt_lib.errors import InputError, require_columns
+from csdt_lib.model.parts import Column, Split, Tree
+from csdt_lib.tables.columns import Floats, level_names, numbers, positions
+
+Result = TypeVar("Result")
+
+
+class _Input:
+    """One way of reading one column: by level, or by value (for a text column, by band)."""
+
+    def __init__(self, column: Column, by_level: bool, splits: list[Split]) -> None:
+        self.column = column
+        self.named = sorted({level for split in splits for level in split.levels})
+        cuts = sorted({split.cut for split in splits if split.cut is not None})
+        self.edges: Floats | None = None if by_level else np.array(cuts, np.float64)
+        if len(self.named) + len(cuts) > BIN_LIMIT - FIRST_LEVEL_BIN:
+            raise InputError(f"The model tests {column.name!r} in more ways than csdt can grow.")
+
+    def read(self, values: pd.Series) -> NDArray[Any]:
+        if self.column.kind != "text":
+            return numbers(values)
+        codes, levels = level_names(values)
+        if self.edges is None:
+            bins = positions(levels, self.named, OTHER_BIN - FIRST_LEVEL_BIN) + FIRST_LEVEL_BIN
+            bins[-1] = MISSING_BIN
+            return bins.astype(np.uint8)[codes]
+        bands = np.array([*self.column.bands, self.column.default_band], np.int16)
+        return bands[positions(levels, self.column.levels)][codes]
+
+    def mark(self, split: Split, goes_left: Bins) -> None:
+        if self.edges is None:
+            goes_left[positions(list(split.levels), self.named)[:-1] + FIRST_LEVEL_BIN] = 1
+        elif split.cut is not None:
+            goes_left[: self.edges.searchsorted(split.cut) + 2] = 1
+        goes_left[MISSING_BIN] = split.missing
+
+
+class Predictor:
+    def __init__(self, columns: Sequence[Column], trees: Sequence[Tree]) -> None:
+        self._columns = {column.name: column for column in columns}
+        grouped: dict[tuple[str, bool], list[Split]] = {}
+        for split in (split for tree in trees for split in tree.splits):
+            grouped.setdefault(self._key(split), []).append(split)
+        self._index = {key: index for index, key in enumerate(grouped)}
+        self._inputs = [
+            _Input(self._columns[name], by_level, splits)
+            for (name, by_level), splits in grouped.items()
+        ]
+        self._binner = Binner([each.edges for each in self._inputs])
+        self.routes = [self._routes(tree) for tree in trees]
+
+    def map_blocks(
+        self, table: pd.DataFrame, function: Callable[[slice, Bins], Result], n_jobs: int | None
+    ) -> list[Result]:
+        """Call `function(rows, their bins)` on blocks that fit in the processor's cache."""
+        require_columns(self._columns, table.columns, "the model")
+        columns = [each.read(table[each.column.name]) for each in self._inputs]
+
+        def run(rows: slice) -> Result:
+            bins = np.empty((rows.stop - rows.start, len(columns)), np.uint8)
+            return function(rows, self._binner.bin_block(columns, rows, bins))
+
+        return thread_map(run, blocks(len(table), self._binner.block_rows) or [slice(0, 0)], n_jobs)
+
+    def _key(self, split: Split) -> tuple[str, bool]:
+        return split.column, self._columns[split.column].kind == "text" and split.cut is None
+
+    def _routes(self, tree: Tree) -> Routes:
+        size = len(tree.nodes)
+        routes = Routes(
+            np.full(size, LEAF, np.int32),
+            np.zeros(size, np.int32),
+            np.zeros((size, BIN_LIMIT), np.uint8),
+        )
+        for number, node in enumerate(tree.nodes):
+            if node.split:
+                index = self._index[self._key(node.split)]
+                routes.column[number], routes.left[number] = index, node.split.left
+                self._inputs[index].mark(node.split, routes.goes_left[number])
+        return routes
