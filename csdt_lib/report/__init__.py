@@ -1,0 +1,1 @@
+"""The report of a training run: one HTML file that opens offline."""
