@@ -57,7 +57,8 @@ class CostSensitiveTreeClassifier(Classifier):
         rules = SplitRules(ENTROPY, 5.0, 0.0, 10.0, 8, 0.5)
         grower = Grower(binned.layout, rules, stats.shape[1], self.max_leaves, 64, -1e300, workers)
         grown = grower.grow(binned.bins, stats)
-        routes = prune(grown.routes, grown.gains - 4)
+        grown = prune(grown, 2)
+        routes = grown.routes
         counts = grown.totals.copy()
         counts[:, 0] -= counts[:, 1:].sum(axis=1)
         freezer = Freezer(binned)
