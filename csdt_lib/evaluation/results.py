@@ -65,5 +65,5 @@ class Evaluation(Figures):
     gains: Gains
     savings_with_reduct: float | None = None
     savings_with_all: float | None = None
-    """The reduction stage's own comparison, averaged over the folds that made one."""
+    """Held-out savings with reduction on and off; None unless some fold dropped a column."""
     notes: tuple[str, ...] = ()

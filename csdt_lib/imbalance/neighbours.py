@@ -12,9 +12,7 @@ MAX_LEVELS = 16
 
 
 def nearest_rows(table: pd.DataFrame) -> NDArray[np.intp]:
-    """Each row's nearest other rows, as many as there are up to 5. A lone row gets itself."""
-    if len(table) == 1:
-        return np.zeros((1, 1), np.intp)
+    """Each row's nearest other rows, as many as there are up to 5."""
     points = np.column_stack([_coordinates(column) for _, column in table.items()])
     search = NearestNeighbors(n_neighbors=min(NEIGHBOURS, len(table) - 1)).fit(points)
     return np.asarray(search.kneighbors(return_distance=False), np.intp)

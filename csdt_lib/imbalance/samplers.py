@@ -31,7 +31,7 @@ def plan_resampling(features: pd.DataFrame, actual: Flags, method: Imbalance, se
     n_common_kept = round(n_common / min(gap ** (1 - share), MAX_FACTOR))
 
     plan = Plan.keeping(_undersample(rare, n_common_kept, seed))
-    if n_synthetic:
+    if n_synthetic and n_rare > 1:  # A lone row has no neighbour to mix with.
         plan = plan.followed_by(_smote(features, np.flatnonzero(rare), n_synthetic, seed))
     return plan
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from csdt_lib.engine.compiling import kernel
+from csdt_lib.engine.compiling import inner, kernel
 from csdt_lib.rough_sets.blocks import class_counts, split_blocks
 from csdt_lib.tables.columns import Floats
 
@@ -45,7 +45,7 @@ class Partition:
             parent[finer] = blocks
             sizes = counts.sum(axis=1, keepdims=True)
             blocks = finer
-            held_out = _leave_one_out.py_func(np.maximum(counts, 1), sizes, held_out[parent])
+            held_out = _leave_one_out(np.maximum(counts, 1), sizes, held_out[parent])
         return Partition(self.classes, blocks, held_out)
 
     def log_likelihoods(self) -> Floats:
@@ -57,11 +57,13 @@ class Partition:
         return np.asarray(_gains(self.blocks, self.classes, self.held_out, columns))
 
 
-@kernel
 def _leave_one_out(same_class: Any, size: Any, parent: Any) -> Any:
     """A class's share among a row's block-mates, drawn towards what the parent block said."""
     prior_rows = PRIOR_PRECISION / (parent * (1 - parent) + _NEVER_CERTAIN)
     return (same_class - 1 + prior_rows * parent) / (size - 1 + prior_rows)
+
+
+_leave_one_out_of_cell = inner(_leave_one_out)
 
 
 @kernel
@@ -87,6 +89,6 @@ def _gains(
                 for label in range(n_classes):
                     count, before = counts[block, level, label], held_out[block, label]
                     if count:
-                        after = _leave_one_out(count, size, before)
+                        after = _leave_one_out_of_cell(count, size, before)
                         gains[candidate] += count * np.log(after / before)
     return gains

@@ -1,0 +1,108 @@
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from csdt_lib.errors import InputError
+from csdt_lib.recipe import Balanced, balance, fit_recipe, reduce_columns, train
+from csdt_lib.settings import RecipeSettings
+
+SAMPLERS = ["over", "under", "hybrid"]
+
+
+def settings(**changes):
+    return RecipeSettings(**{"costs": {"fn": "amount", "fp": 5, "tp": 5}, **changes})
+
+
+def payments(rows=20_000, seed=0):
+    random = np.random.default_rng(seed)
+    table = pd.DataFrame(random.normal(size=(rows, 4))).add_prefix("x")
+    table["shop"] = random.choice(["web", "till", None], rows)
+    table["amount"] = random.uniform(10, 200, rows)
+    odds = np.exp(-5 + 1.5 * table.x0 + (table.shop == "web"))
+    return table, (random.random(rows) < odds / (1 + odds)).astype(int)
+
+
+@pytest.mark.parametrize("imbalance", ["threshold", *SAMPLERS])
+def test_probabilities_come_back_at_the_true_base_rate(imbalance):
+    table, labels = payments()
+    model = fit_recipe(table, labels, settings(imbalance=imbalance), 1).model
+    assert model.risk(payments(seed=1)[0]).mean() == pytest.approx(labels.mean(), rel=0.15)
+
+
+@pytest.mark.parametrize("imbalance", SAMPLERS)
+def test_an_ignored_cost_column_follows_its_rows(imbalance):
+    table, labels = payments(2000)
+    table["amount"] = 100 + 10 * table.x1
+    table.index = labels.index = np.arange(2000)[::-1]
+    chosen = settings(imbalance=imbalance, ignore=["amount"])
+    rows = balance(table, labels, chosen, 1).resampled(1, ["amount"])
+    assert len(rows.features) != len(table)
+    assert rows.features.amount.to_numpy() == pytest.approx(100 + 10 * rows.features.x1.to_numpy())
+    assert "amount" not in fit_recipe(table, labels, chosen, 1).model.columns_used
+
+
+@pytest.mark.parametrize("imbalance", SAMPLERS)
+def test_four_rare_rows_and_only_text_columns_train(imbalance):
+    table = pd.DataFrame({"shop": ["web"] * 10 + ["till", None] * 300})
+    labels = pd.Series(table.index < 4).astype(int)
+    chosen = settings(imbalance=imbalance, costs={"fn": 20, "fp": 1})
+    flagged = fit_recipe(table, labels, chosen, 1).model.predict(table)
+    assert (flagged == (table.shop == "web")).all()
+
+
+def test_threshold_moving_neither_copies_rows_nor_loads_imbalanced_learn():
+    table, labels = payments(500)
+    assert balance(table, labels, settings(), 1).resampled(1, ["amount"]).features is table
+    check = "import sys, csdt_lib.evaluation.estimate; sys.exit('imblearn' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", check]).returncode == 0
+
+
+@pytest.mark.parametrize("imbalance", ["threshold", "hybrid"])
+def test_stages_joined_through_a_folder_equal_the_whole_recipe(imbalance, tmp_path):
+    table, labels = payments(3000)
+    chosen = settings(imbalance=imbalance)
+    balance(table, labels, chosen, 1).save(tmp_path / "balanced")
+    balanced = Balanced.load(tmp_path / "balanced", table, labels)
+    model = train(balanced, reduce_columns(balanced, chosen, 1), chosen, 1)
+    whole = fit_recipe(table, labels, chosen, 1)
+    assert (model.to_json(), balanced.summary) == (whole.model.to_json(), whole.balance)
+
+
+def test_a_harmless_reduct_is_adopted_and_the_costs_keep_their_dropped_column():
+    table, _ = payments()
+    labels = (table.shop == "web").astype(int)
+    fitted = fit_recipe(table, labels, settings(ignore=["x3"]), 1)
+    assert fitted.reduction.kept == ("shop",)
+    assert fitted.reduction.dropped == ("x0", "x1", "x2", "amount")
+    assert set(fitted.model.columns_needed) == {"shop", "amount"}
+
+
+def test_a_reduct_that_misses_a_narrow_pattern_is_refused():
+    table, _ = payments()
+    narrow = table.x1 > 2.6
+    chance = np.where(table.shop == "web", 0.6, 0.15)
+    labels = (narrow | (np.random.default_rng(1).random(len(table)) < chance)).astype(int)
+    table["amount"] = np.where(narrow, 25, 15) + table.x2
+    reduction = fit_recipe(table, labels, settings(ignore=["amount"]), 1).reduction
+    assert reduction.savings_with_reduct < reduction.savings_with_all
+    assert (reduction.reduct, reduction.dropped) == (("shop",), ())
+
+
+@pytest.mark.parametrize("imbalance", SAMPLERS)
+def test_no_resampled_row_reaches_the_reduction(imbalance):
+    table, labels = payments(6000)
+    plain, sampled = settings(), settings(imbalance=imbalance)
+    reduction = reduce_columns(balance(table, labels, sampled, 1), sampled, 1)
+    assert reduction.savings_with_all is not None
+    assert reduction == reduce_columns(balance(table, labels, plain, 1), plain, 1)
+
+
+def test_a_table_with_nothing_to_learn_from_is_refused():
+    table, labels = payments(500)
+    with pytest.raises(InputError, match="No column is left"):
+        fit_recipe(table, labels, settings(ignore=list(table.columns)), 1)
+    with pytest.raises(InputError, match="rows labelled 'yes'"):
+        fit_recipe(table, labels, settings(), "yes")
