@@ -7,10 +7,9 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 import pandas as pd
-from great_expectations import ExpectationSuite
-from great_expectations.data_context import get_context
+from great_expectations import ExpectationSuite, get_context
 from great_expectations.data_context.types.base import ProgressBarsConfig
-from great_expectations.exceptions import GreatExpectationsError
+from great_expectations.exceptions.exceptions import GreatExpectationsError
 from great_expectations.expectations.expectation import Expectation
 from great_expectations.expectations.expectation_configuration import ExpectationConfiguration
 

@@ -50,8 +50,9 @@ def contract_kind(column: pd.Series) -> Kind:
 def blanks_as_missing(table: pd.DataFrame) -> pd.DataFrame:
     """The table as a model sees it, to which blank text is no value at all."""
     seen = table.copy(deep=False)
-    for name in filter(lambda name: is_text(table[name]), table.columns):
-        seen[name] = table[name].where(level_names(table[name])[0] >= 0)
+    for name, column in table.items():
+        if is_text(column):
+            seen[name] = column.where(level_names(column)[0] >= 0)
     return seen
 
 

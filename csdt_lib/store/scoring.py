@@ -56,7 +56,7 @@ def score_file(model: Path, data: Path, out: Path) -> Scored:
         rows=len(scores),
         alerts=len(alerts),
         expected_saving=float(alerts["expected_saving"].sum()),
-        unseen_levels={name: n for name, n in frozen.unseen_levels(rows).items() if n},
+        unseen_levels=frozen.unseen_levels(rows),
     )
 
 

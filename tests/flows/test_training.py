@@ -1,0 +1,118 @@
+import hashlib
+import json
+import logging
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import yaml
+from prefect.flows import load_flow_from_entrypoint
+
+from csdt.flows.scoring import score
+from csdt.flows.training import train
+from csdt.tasks.cache import cache_root
+from csdt_lib.errors import InputError
+from csdt_lib.store.history import live_run, read_history
+from csdt_lib.store.runs import read_record
+
+pytestmark = pytest.mark.usefixtures("server")
+
+
+@pytest.fixture
+def computed(caplog, monkeypatch):
+    """Run the flow, and give the stages that were not served from the cache."""
+    monkeypatch.setattr(logging.getLogger("csdt.progress"), "handlers", [caplog.handler])
+    caplog.set_level(logging.INFO, "csdt.progress")
+
+    def run(settings, **changes):
+        caplog.clear()
+        train(settings.model_copy(update=changes))
+        steps = [record.args for record in caplog.records if record.name == "csdt.progress"]
+        return {title for title, took in steps if took != "cached"}
+
+    return run
+
+
+def test_a_run_is_recorded_and_goes_live(settings, payments):
+    run = train(settings)
+    files = {path.name: path.read_text() for path in run.iterdir()}
+    assert set(files) == {"model.json", "run.json", "contract.json", "report.html"}
+    assert all("format_version" in json.loads(files[f"{n}.json"]) for n in ("run", "contract"))
+    record = read_record(run)
+    assert record.data.sha256 == hashlib.sha256(settings.data.read_bytes()).hexdigest()
+    assert (record.data.rows, record.data.positives, record.positive) == (3000, 150, 1)
+    assert record.evaluation.savings > 0.2
+    assert live_run(settings.out) == run
+    assert not any(card in text for card in set(payments.card_id) for text in files.values())
+
+
+def test_one_seed_gives_one_model_from_an_empty_cache(settings):
+    first = train(settings)
+    shutil.rmtree(cache_root())
+    second = train(settings.model_copy(update={"n_jobs": 1}))
+    assert (first / "model.json").read_bytes() == (second / "model.json").read_bytes()
+    assert [entry.run for entry in read_history(settings.out)] == [first.name, second.name]
+
+
+def test_only_the_stages_that_a_change_touches_run_again(settings, computed, tmp_path):
+    computed(settings)
+    moved = shutil.copy(settings.data, tmp_path / "moved.parquet")
+    assert computed(settings, data=moved, out=tmp_path / "other") == {"Write the run"}
+    assert computed(settings, folds=4) == {"Evaluate", "Write the run"}
+    learning = {"Reduce the columns", "Train", "Evaluate", "Write the run"}
+    assert computed(settings, max_leaves=3) == learning
+
+
+def test_new_contents_at_the_same_path_give_a_new_result(settings, payments):
+    train(settings)
+    payments.head(2000).to_parquet(settings.data)
+    assert read_record(train(settings)).evaluation.rows == 2000
+
+
+@pytest.mark.parametrize(("imbalance", "estimation"), [("over", "kfold"), ("under", "bootstrap")])
+def test_resampling_and_the_bootstrap_run_through_the_flow(settings, imbalance, estimation):
+    changes = {"imbalance": imbalance, "estimation": estimation, "bootstrap_rounds": 2}
+    record = read_record(train(settings.model_copy(update=changes)))
+    assert (record.balance.method, record.evaluation.estimation) == (imbalance, estimation)
+
+
+def test_shuffled_labels_save_nothing(settings, payments):
+    shuffled = payments.is_fraud.sample(frac=1, random_state=0).to_numpy()
+    payments.assign(is_fraud=shuffled).to_parquet(settings.data)
+    figures = read_record(train(settings.model_copy(update={"imbalance": "hybrid"}))).evaluation
+    assert figures.auc == pytest.approx(0.5, abs=0.08)
+    assert figures.savings < 0.1
+
+
+def test_a_failed_contract_leaves_the_store_as_it_was(settings, payments):
+    run = train(settings)
+    before = sorted(settings.out.rglob("*")), read_history(settings.out)
+    payments.assign(hour=None).to_parquet(settings.data)
+    with pytest.raises(InputError, match="'hour'"):
+        train(settings.model_copy(update={"contract": run / "contract.json"}))
+    assert (sorted(settings.out.rglob("*")), read_history(settings.out)) == before
+
+
+def test_a_contract_makes_tonights_file_read_as_the_first_was(settings, payments, tmp_path):
+    payments.assign(branch=["007", "x"] * 1500).to_parquet(settings.data)
+    contract = train(settings) / "contract.json"
+    payments.assign(branch=["7", "8"] * 1500).rename(columns=str.upper).to_csv(
+        tmp_path / "tonight.csv", index=False
+    )
+    tonight = settings.model_copy(update={"data": tmp_path / "tonight.csv", "contract": contract})
+    reduction = read_record(train(tonight)).reduction
+    assert "branch" in (*reduction.kept, *reduction.dropped)
+
+
+def test_the_deployments_run_their_flows(settings, tmp_path):
+    project = yaml.safe_load((Path(__file__).parents[2] / "prefect.yaml").read_text())
+    nightly, morning = project["deployments"]
+    assert load_flow_from_entrypoint(nightly["entrypoint"]) is train
+    assert load_flow_from_entrypoint(morning["entrypoint"]) is score
+
+    here = {"data": str(settings.data), "out": str(settings.out)}
+    train(nightly["parameters"]["settings"] | here)
+    out = tmp_path / "scores.csv"
+    score(**morning["parameters"] | here | {"model": here["out"], "out": str(out)})
+    assert len(pd.read_csv(out)) == 3000
