@@ -1,0 +1,1 @@
+from pipeline_fixtures import *  # noqa: F403

@@ -1,0 +1,59 @@
+import pytest
+import typer
+
+from csdt.cli.config import train_settings
+from csdt.cli.main import app
+from csdt_lib.errors import InputError
+from csdt_lib.settings import CostSettings, TrainSettings
+
+TOML = """
+data = "rows.csv"
+out = "store"
+target = "label"
+positive = 1
+seed = 7
+[costs]
+fn = "amount"
+fp = 5
+"""
+
+
+@pytest.fixture
+def config(tmp_path):
+    (tmp_path / "csdt.toml").write_text(TOML)
+    return tmp_path / "csdt.toml"
+
+
+def test_flags_win_over_the_file(config):
+    flags = {"cost_fp": "9", "seed": 0, "reduce": False, "target": None, "ignore": ()}
+    settings = train_settings(flags, config)
+    assert settings.costs == CostSettings(fn="amount", fp=9)
+    assert (settings.seed, settings.reduce, settings.target) == (0, False, "label")
+    assert settings.positive == "1"
+
+
+def test_paths_in_the_file_start_from_its_folder(config):
+    assert train_settings({}, config).data == config.parent / "rows.csv"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("max_leafs = 4\n" + TOML, "Did you mean 'max_leaves'"),
+        (TOML + "tpp = 4", r"no setting 'costs\.tpp'"),
+        ("folds = 1\n" + TOML, "folds"),
+        ("costs = 5", "must be a table"),
+        ("target = ", "not valid TOML"),
+        ("", "Give --cost-fn"),
+    ],
+)
+def test_a_bad_file_is_refused_by_name(config, text, message):
+    config.write_text(text)
+    with pytest.raises(InputError, match=message):
+        train_settings({}, config)
+
+
+def test_every_setting_has_a_flag():
+    flags = {parameter.name for parameter in typer.main.get_command(app).commands["train"].params}
+    costs = {f"cost_{cell}" for cell in CostSettings.model_fields}
+    assert flags - {"config"} == (set(TrainSettings.model_fields) - {"costs"}) | costs

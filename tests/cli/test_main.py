@@ -1,0 +1,148 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import psutil
+import pytest
+
+from csdt.cli import training
+from csdt.cli.main import main
+from csdt.cli.terminal import say
+from csdt_lib import load_model, read_table
+from csdt_lib.store.history import find_model, live_run
+from csdt_lib.store.runs import read_record
+
+CSDT = Path(sys.executable).with_name("csdt")
+COSTS = ["--cost-fn", "AMOUNT", "--cost-fp", "5", "--cost-tp", "5"]
+
+
+@pytest.fixture
+def csdt(capsys):
+    def run(*words):
+        with pytest.raises(SystemExit) as end:
+            main([str(word) for word in words])
+        return end.value.code, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def train(csdt, settings):
+    usual = ["--target", "Is_Fraud", *COSTS, "--folds", 3, "--out", settings.out]
+    return lambda *flags, data=settings.data: csdt("train", data, *usual, *flags)
+
+
+def modules_loaded_by(*words):
+    report = subprocess.run(
+        [sys.executable, "-X", "importtime", CSDT, *words], capture_output=True, check=True
+    )
+    return {line.rpartition("|")[2].strip() for line in report.stderr.decode().splitlines()}
+
+
+def test_train_then_score_decides_as_the_library_does(server, csdt, train, settings, tmp_path):
+    code, out, _ = train("--ignore", "PAYMENT_ID", "--max-leaves", 6)
+    assert code == 0
+    run = live_run(settings.out)
+    figures = read_record(run).evaluation
+    assert out.index("costs AMOUNT") < out.index("Read the data") < out.index("Top rules")
+    assert f"Money saved: {figures.money_saved:,.0f}" in out
+    assert f"Alerts: {figures.alerts:,.0f}" in out
+    assert "private, unless allowed by name: 'card_id'" in out
+    assert str(run / "report.html") in out
+
+    assert csdt("score", settings.out, settings.data, "--out", tmp_path / "scores.csv")[0] == 0
+    expected = load_model(find_model(settings.out)).predict(read_table(settings.data))
+    assert pd.read_csv(tmp_path / "scores.csv").decision.tolist() == list(expected)
+
+
+def test_help_and_score_load_nothing_heavy(server, train, settings, tmp_path):
+    train()
+    heavy = {"prefect", "great_expectations", "sklearn"}
+    scoring = modules_loaded_by("score", settings.out, settings.data, "--out", tmp_path / "s.csv")
+    assert "pandas" in scoring
+    assert not scoring & heavy
+    assert not modules_loaded_by("--help") & (heavy | {"pandas"})
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--cost-fn", "amount ** 2"], "Cannot read the cost"),
+        (["--folds", "1"], "--folds"),
+        (["--contract", "absent.json"], "no contract file"),
+        (["--config", "absent.toml"], "absent.toml"),
+        (["--out", __file__], "is a file"),
+    ],
+)
+def test_cheap_mistakes_do_not_wait_for_a_server(train, settings, monkeypatch, flags, message):
+    monkeypatch.delattr(training, "prefect_server")
+    code, _, error = train(*flags)
+    assert code == 1
+    assert message in error
+    assert not settings.out.exists()
+
+
+def test_a_missing_file_does_not_wait_for_a_server(train, monkeypatch):
+    monkeypatch.delattr(training, "prefect_server")
+    assert "no data file" in train(data="absent.csv")[2]
+
+
+def test_a_header_without_rows_is_refused(server, train, settings, payments, tmp_path):
+    payments.head(0).to_csv(tmp_path / "empty.csv", index=False)
+    code, _, error = train(data=tmp_path / "empty.csv")
+    assert code == 1
+    assert "rows" in error
+    assert not settings.out.exists()
+
+
+def test_users_text_is_printed_as_text(capsys):
+    say("[red]x[/] :smile: \x1b[2J")
+    assert capsys.readouterr().out == "[red]x[/] :smile: \\x1b[2J\n"
+
+
+def test_the_demo_runs_on_its_own_and_leaves_no_process(server, tmp_path):
+    mark = {"CSDT_TEST_MARK": str(tmp_path)}
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("PREFECT_")} | mark
+    demo = subprocess.run(
+        [CSDT, "demo"], cwd=tmp_path, env=environment, capture_output=True, text=True, check=False
+    )
+    assert (demo.returncode, demo.stderr) == (0, "")
+    assert "simulated data" in demo.stdout
+    assert "Scored 5,000 rows" in demo.stdout
+    assert read_record(live_run(tmp_path / "csdt-demo")).data.simulated
+    servers = [p for p in psutil.process_iter(["cmdline"]) if is_server(p.info["cmdline"] or [])]
+    assert servers, "the shared server should be recognised"
+    assert not [server for server in servers if started_with(server, mark)]
+
+
+def is_server(command):
+    return "csdt.flows.server_process" in command
+
+
+def started_with(process, variables):
+    try:
+        return variables.items() <= process.environ().items()
+    except psutil.Error:
+        return False
+
+
+@pytest.mark.parametrize(
+    ("name", "flags", "least"),
+    [
+        ("creditcard_ulb.parquet", "--target Class --cost-fn Amount --ignore Time", 0.70),
+        (
+            "carclaims.csv",
+            "--target FraudFound --cost-fn 2640 --cost-fp 203 --cost-tp 203 --ignore PolicyNumber",
+            0.10,
+        ),
+    ],
+)
+def test_public_data_saves_money(server, csdt, shared_data, tmp_path, name, flags, least):
+    data, store, out = shared_data(name), tmp_path / "store", tmp_path / "scores.parquet"
+    assert csdt("train", data, *COSTS, *flags.split(), "--out", store)[0] == 0
+    assert read_record(live_run(store)).evaluation.savings >= least
+    assert csdt("score", store, data, "--out", out)[0] == 0
+    expected = load_model(find_model(store)).predict(read_table(data))
+    assert pd.read_parquet(out).decision.tolist() == list(expected)
