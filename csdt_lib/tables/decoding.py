@@ -52,7 +52,7 @@ UNPACKERS: dict[str, Callable[[bytes], bytes]] = {
 
 
 def read_utf8(path: Path) -> bytes:
-    """The file's text in UTF-8, with no byte-order mark and with each accent spelt one way."""
+    """The file's text in UTF-8, with no byte-order mark, and accents and spaces spelt one way."""
     data = path.read_bytes()
     if unpack := UNPACKERS.get(path.suffix.lower()):
         try:
@@ -61,7 +61,8 @@ def read_utf8(path: Path) -> bytes:
             raise InputError(f"The file cannot be unpacked: {error}.") from error
     if data.isascii() and b"\0" not in data:
         return data
-    return unicodedata.normalize("NFC", _decoded(data).lstrip("\N{BYTE ORDER MARK}")).encode()
+    text = _decoded(data).lstrip("\N{BYTE ORDER MARK}").replace("\N{NO-BREAK SPACE}", " ")
+    return unicodedata.normalize("NFC", text).encode()
 
 
 def _decoded(data: bytes) -> str:

@@ -18,7 +18,10 @@ _BAND = (
     r"\d+ ?\+|\d+ (?:or|and) \pL+|\d+ ?(?:-|to) ?\d+"
     r"|(?:[<>]=?|(?:more|less|fewer) than|over|under|up to) ?\d+"
 )
-_MEASURE = r"[+-]?\d[\d.,]*(?:[ \x{A0}][\pL°/²³.]{1,12}|[km]|k?g|[kcm]m)"
+_MEASURE = (
+    r"[+-]?\d[\d.,]*(?: [\pL°/²³.]{1,12}|[km]|k?g|[kcm]m)"
+    r"|\pL{1,3}\.? \d[\d.,]*[.,]\d\d?"  # after a currency that we do not know
+)
 
 
 def typed_column(cells: Cells, sample: Cells, marks: Marks) -> pa.ChunkedArray:
@@ -50,6 +53,8 @@ def _plain_values(cells: Cells, sample: Cells, marks: Marks) -> pa.ChunkedArray 
 
 
 def _may_be_typed(sample: Cells) -> bool:
+    if not sample.matching(r".*\d.*|true|false").any():  # spares compiling the long patterns
+        return False
     return bool(sample.matching(f"{NUMBER}|{DATE}|{_MEASURE}|true|false").any())
 
 
@@ -98,7 +103,7 @@ def _refuse_measures(cells: Cells) -> None:
     measures = cells.matching(_MEASURE)
     if 2 * measures.sum() <= cells.filled.sum():
         return
-    amounts = pc.extract_regex(cells.text.filter(measures), r"(?P<amount>[\d.,]+)(?P<unit>.*)")
+    amounts = pc.extract_regex(cells.text.filter(measures), r"(?P<amount>\d[\d.,]*)(?P<unit>.*)")
     distinct_amounts, units = (len(field.unique()) for field in amounts.flatten())
     if distinct_amounts > _FEW_LEVELS >= units:
         raise cells.refusal(

@@ -62,7 +62,8 @@ def extent(row: list[str]) -> int:
 
 def _rows_by_line(head: list[str], separator: str) -> dict[int, list[str]]:
     reader = csv.reader(head, delimiter=separator, skipinitialspace=True)
-    return {reader.line_num: row for row in reader if extent(row)}
+    numbered = ((reader.line_num, row) for row in reader)
+    return {line: row for line, row in numbered if extent(row)}
 
 
 def _usual_fields(rows: dict[int, list[str]]) -> int:
@@ -110,6 +111,6 @@ def _refuse_data_as_header(names: list[str], line: int) -> None:
         if numbers == [str(first + step) for step in range(len(numbers))]:
             return
     raise InputError(
-        f"Line {line} should name the columns, but field {names.index(numbers[0]) + 1} is a number. "
-        "Add a header that has a name for every field."
+        f"Line {line} should name the columns, but field {names.index(numbers[0]) + 1} is a "
+        "number. Add a header that has a name for every field."
     )

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from csdt_lib.tables.cells import Cells, as_mask
 
-_GAP = r"[ \x{A0}\x{202F}\x{2009}]"
+_GAP = r"[ \x{202F}\x{2009}]"
 _MINUS = r"[-\x{2212}\x{2013}]"
 _SIGN = rf"(?:\+|{_MINUS})"
 _CURRENCY = r"(?-i:(?:US|[ACR])?\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|BRL|SEK|NOK|DKK|PLN|kr)"
@@ -47,6 +47,8 @@ class Marks:
 def find_marks(samples: Iterable[Cells], separator: str) -> Marks:
     shown = set()
     for sample in samples:
+        if not sample.matching(r".*\d[.,]\d.*").any():
+            continue
         fitting = [mark for mark, pattern in _WITH_MARK.items() if sample.all_match(pattern)]
         if len(fitting) == 1:
             shown.add(fitting[0])

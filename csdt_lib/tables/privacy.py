@@ -6,31 +6,32 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from csdt_lib.tables.spellings import MISSING, folded
+from csdt_lib.tables.spellings import FALSE, MISSING, TRUE, folded
 
 _PARTY = (
     "card|cc|customer|cust|client|account|acct|acc|user|member|holder|payer|payee|beneficiary"
     "|sender|recipient|receiver|buyer|borrower|applicant|claimant|person|subscriber"
 )
-_KEY = "id|uuid|guid|key|ref|reference|number|num|nbr|no|nr|token|hash"
+_KEY = "id|uuid|guid|key|ref|reference|number|num|nbr|no|nr|code|token|hash"
 _RECORD = "transaction|trans|txn|tx|payment|order|claim|policy|invoice|loan|application|case|row"
-_QUALIFIER = "hash|hashed|masked|orig|dest|from|to|[0-9]+"
+_QUALIFIER = "hash|hashed|masked|orig|dest|from|to"
 
 # Each pattern must end the name: what follows an id ("customer id nb tx") makes it a feature.
 _PRIVATE_NAME = re.compile(
-    rf"^(credit ?)?({_PARTY}|card ?holder|name)( ({_QUALIFIER}))?$"
+    rf"^((credit|debit|bank) ?)?({_PARTY}|name|first|last)( ({_QUALIFIER}))?$"
     rf"|\b((credit|debit|card|account|policy)?({_PARTY}) ?({_KEY}|name)"
     r"|(first|last|full|middle|given|family|sur) ?name|name on card|card ?holder|card last ?4"
     r"|e ?mail( ?addr(ess)?| id)?|(phone|mobile) ?(number|num|no)|pan|iban|ssn)"
-    rf"( ({_QUALIFIER}))?$"
+    rf"( ({_QUALIFIER}|[0-9]))?$"
 )
 _ID_NAME = re.compile(rf"\b(id|uuid|guid|({_RECORD}) ?({_KEY})|(merchant|terminal|device)id)$")
-_ABOUT = re.compile(r"^(is|has|n|nb|num|number of|count|days|age)\b|\b(per|same|since|by)\b")
+_ABOUT = re.compile(r"^(is|has|n|nb|num|number of|count|days|age)\b|\b(per|same|since)\b")
 
 _EMAIL = re.compile(r"[^\s@]@[\w-]+(\.[\w-]+)*\.[^\W\d_]{2,}")
 _CARD = re.compile(r"[2-6][0-9]{12,18}")
 _MASKED_CARD = re.compile(r"[0-9]{0,8}[*xX•#]{4,15}[0-9]{4}")
 _IBAN = re.compile(r"[A-Z]{2}[0-9]{2}[A-Z0-9]{11,30}")
+_SMALLEST_CARD = 10**12
 _SAMPLE_ROWS = 1000
 
 
@@ -52,7 +53,7 @@ def private_columns(table: pd.DataFrame, allow: Iterable[str] = ()) -> list[str]
 
 def id_columns(table: pd.DataFrame) -> list[str]:
     """Columns whose names say that they identify a row or a party."""
-    return [name for name in table.columns if is_id_name(name) and not _is_flag(table[name])]
+    return [name for name in table.columns if is_id_name(name)]
 
 
 def is_id_name(name: str) -> bool:
@@ -66,30 +67,42 @@ def _is_private_name(name: str) -> bool:
 
 def _is_named(pattern: re.Pattern[str], name: str) -> bool:
     """Match on the name's words, so that CustomerID, customer_id and Customer-Id are alike."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z0-9])", " ", str(name)).replace("#", " no")
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z0-9])|(?<=[A-Z])(?=[A-Z][a-z])", " ", str(name)).replace(
+        "#", " no"
+    )
     words = " ".join(re.findall(r"[^\W_]+", spaced)).casefold()
     return bool(pattern.search(words)) and not _ABOUT.search(words)
 
 
 def _is_flag(column: pd.Series) -> bool:
-    """A true-or-false column identifies nobody, whatever its name."""
-    return pd.api.types.is_bool_dtype(column)
+    """A yes-or-no column identifies nobody, whatever its name."""
+    values = column.dropna().unique()[: len(TRUE | FALSE)]
+    return (
+        len(values) > 0 and {folded(value).removesuffix(".0") for value in values} <= TRUE | FALSE
+    )
 
 
 def _holds_private_values(column: pd.Series) -> bool:
+    if column.dtype.kind in "bmM":
+        return False
+    if column.dtype.kind in "iuf":
+        return bool((column >= _SMALLEST_CARD).any()) and _holds_account_numbers(column)
+    return _holds_an_email(column) or _holds_account_numbers(column)
+
+
+def _holds_an_email(column: pd.Series) -> bool:
+    text = column.astype(str)
+    return any(map(_EMAIL.search, text[text.str.contains("@", regex=False, na=False)]))
+
+
+def _holds_account_numbers(column: pd.Series) -> bool:
+    """One long number in ten passes a card's checksum by chance, so most must pass."""
     cells = _sampled_cells(column)
-    if any("@" in cell and _EMAIL.search(cell) for cell in cells):
-        return True
-    # One long number in ten passes a card's checksum by chance, so most must pass.
     return sum(map(_is_account_number, cells)) > len(cells) / 2
 
 
 def _sampled_cells(column: pd.Series) -> set[str]:
     """Distinct cells from all along the column, as text."""
-    if column.dtype.kind in "bmM":
-        return set()
-    if column.dtype.kind in "iuf" and not (column >= 10**12).any():
-        return set()
     present = column.dropna()
     rows = np.linspace(0, len(present) - 1, min(len(present), _SAMPLE_ROWS), dtype=np.intp)
     cells = (f"{cell:.0f}" if isinstance(cell, float) else str(cell) for cell in present.iloc[rows])

@@ -4,8 +4,8 @@ MISSING = frozenset(
     {"", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "-nan", "nat", "null", "(null)", "\\n"}
     | {"none", "nil", "missing", "?", ".", "-", "--", "\N{EN DASH}", "\N{EM DASH}"}
 )
-TRUE = frozenset({"true", "t", "yes", "y", "1"})
-FALSE = frozenset({"false", "f", "no", "n", "0"})
+TRUE = frozenset({"true", "yes", "y", "1"})
+FALSE = frozenset({"false", "no", "n", "0"})  # not "f", which may stand for fraud
 
 
 def folded(text: object) -> str:

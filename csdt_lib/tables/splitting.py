@@ -80,8 +80,8 @@ def _checked_rows(data: bytes, layout: Layout) -> Iterator[tuple[int, list[str |
             used = extent(row)
             if used and (len(row) < named or used > named):
                 raise InputError(
-                    f"Line {line} has {len(row)} fields, but the header names {named}. "
-                    f"A row must be whole, with quotes around a value that holds "
+                    f"The header names {named} fields, but line {line} has {len(row)}. "
+                    "A row must be whole, with quotes around a value that holds "
                     f"{layout.separator!r}."
                 )
             yield line, [cell or None for cell in row[:used]] + [None] * (fields - used)
@@ -108,7 +108,7 @@ def _refuse_unnamed_values(columns: list[Cells]) -> None:
         if not column.name and (filled := column.trimmed().filled).any():
             raise InputError(
                 f"Field {field} has no name in the header, but has a value on line "
-                f"{column.lines[filled.argmax()]}."
+                f"{column.lines[filled.argmax()]}. The header must be one row that names them all."
             )
 
 
