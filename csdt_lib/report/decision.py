@@ -13,9 +13,9 @@ from csdt_lib.report.formats import percent
 EXAMPLE_AMOUNTS = (10, 100, 1_000, 10_000)
 
 
-def for_every_row(costs: Costs) -> str:
-    """When an alert pays, under costs that name no column."""
-    return _when_an_alert_pays(costs.per_row(pd.DataFrame(index=[0])))
+def flat_costs(costs: Costs) -> RowCosts | None:
+    """The one row of costs that all rows share, unless the costs name a column."""
+    return None if costs.columns else costs.per_row(pd.DataFrame(index=[0]))
 
 
 def by_amount(costs: Costs) -> dict[int, str]:
@@ -25,11 +25,11 @@ def by_amount(costs: Costs) -> dict[int, str]:
         for amount in EXAMPLE_AMOUNTS:
             with suppress(InputError):  # A formula need not be defined at an amount we made up.
                 row = pd.DataFrame({costs.columns[0]: [amount]})
-                examples[amount] = _when_an_alert_pays(costs.per_row(row))
+                examples[amount] = when_an_alert_pays(costs.per_row(row))
     return examples
 
 
-def _when_an_alert_pays(row: RowCosts) -> str:
+def when_an_alert_pays(row: RowCosts) -> str:
     gain, loss = float(row.catch_gain[0]), float(row.alarm_loss[0])
     if gain <= 0 <= loss:
         return "never"

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from csdt_lib.evaluation.results import Evaluation
+from csdt_lib.evaluation.results import Evaluation, Gains
 from csdt_lib.report.charts import Axis, Line, LineChart
 from csdt_lib.report.formats import round_percent
 
@@ -58,10 +58,17 @@ def _shares(title: str, span: float) -> Axis:
 
 
 def _lines(result: Evaluation, base_rate: float) -> list[Line]:
-    gains = result.gains
     return [
-        Line("Cases caught", gains.reviewed, gains.cases, "primary"),
-        *([Line("Money caught", gains.reviewed, gains.money, "secondary")] if gains.money else []),
+        *_curves(result.gains),
         Line("Perfect order, in cases", (0, base_rate, 1), (0, 1, 1), "ceiling"),
         Line("Random order", (0, 1), (0, 1), "floor"),
     ]
+
+
+def _curves(gains: Gains) -> list[Line]:
+    if gains.money is not None and np.allclose(gains.money, gains.cases, atol=1e-5):
+        return [Line("Cases and money caught", gains.reviewed, gains.cases, "primary")]
+    cases = Line("Cases caught", gains.reviewed, gains.cases, "primary")
+    if gains.money is None:
+        return [cases]
+    return [cases, Line("Money caught", gains.reviewed, gains.money, "secondary")]

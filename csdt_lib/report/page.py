@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from csdt_lib.model.model import Model
 from csdt_lib.model.text import reading_notes
-from csdt_lib.report import concerns, decision, formats, gains
+from csdt_lib.report import concerns, decision, formats, gains, tree
 from csdt_lib.run_record import RunRecord
 
 FORMAT_VERSION = 1
@@ -45,5 +45,7 @@ def _templates() -> Environment:
         auto_reload=False,
     )
     templates.filters.update(formats.FILTERS)
-    templates.globals.update(concerns=concerns, decision=decision, gains=gains, reading_notes=reading_notes)
+    templates.globals.update(
+        concerns=concerns, decision=decision, gains=gains, tree=tree, reading_notes=reading_notes
+    )
     return templates

@@ -1,0 +1,174 @@
+import base64
+import hashlib
+import re
+from html.parser import HTMLParser
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from csdt_lib.report.page import render_report
+from csdt_lib.run_record import Check
+
+SCRIPT = "<script>alert(1)</script>"
+ODD_LEVELS = ["{{x}}", "$x$", 'l\'été  "où"', "</td>&amp;"]
+FLAT = {"fn": 9, "fp": 1}
+
+
+class Page(HTMLParser):
+    """What a browser would find: the elements, and the pieces of text in each section."""
+
+    def __init__(self, record, model):
+        super().__init__()
+        self.html = render_report(record, model)
+        self.elements, self.pieces, self.section = [], {}, None
+        self.feed(self.html)
+
+    def handle_starttag(self, tag, attrs):
+        self.elements.append((tag, dict(attrs)))
+        if tag in ("section", "nav", "footer"):
+            self.section = dict(attrs).get("id")
+
+    def handle_data(self, data):
+        if data.strip():
+            self.pieces.setdefault(self.section, []).append(data)
+
+    def text(self, section):
+        return " ".join(" ".join(self.pieces[section]).split())
+
+
+def changed(model, **fields):
+    return model.model_copy(update=fields)
+
+
+def test_first_screen_gives_the_held_out_figures_and_the_costs(run):
+    record, result = run[0], run[0].evaluation
+    summary = Page(*run).text("summary")
+    assert f"saves {result.money_saved:,.0f} against flagging every row" in summary
+    assert "flagging every row costs 30,000" in summary
+    assert f"Alerts raised {result.alerts:,.0f} " in summary
+    assert f"Cases caught {result.recall:.1%}" in summary
+    assert f"Money caught {result.money_caught:.1%}" in summary
+    assert all(sentence in summary for sentence in (*record.costs, result.method))
+    assert "The checks found no problem" in summary
+    assert "simulated" not in summary
+
+
+def test_simulated_data_is_announced_first_and_once(run):
+    record, model = run
+    notice = "The data is simulated: these figures say nothing about real payments."
+    record = changed(record, data=changed(record.data, simulated=True), notes=(notice, "Mind."))
+    summary = Page(record, model).text("summary")
+    assert summary.startswith(notice)
+    assert summary.count(notice) == 1
+    assert "Mind." in summary
+
+
+def test_a_loss_and_a_failed_check_are_on_the_first_screen(run):
+    record, model = run
+    record = changed(
+        record,
+        checks=(Check(column="amount", description="has some values", passed=False),),
+        evaluation=changed(record.evaluation, money_saved=-1234.0, baseline="pass all"),
+    )
+    page = Page(record, model)
+    assert "The model loses 1,234 against passing every row" in page.text("summary")
+    assert "Needs attention 1 data check failed" in page.text("summary")
+    assert "failed has some values amount" in page.text("checks")
+
+
+def test_confusion_cells_and_totals_are_in_their_places(run):
+    cells = run[0].evaluation.confusion
+    text = Page(*run).text("confusion")
+    assert f"{cells.tp:,.0f} catches {cells.fn:,.0f} misses 180 " in text
+    assert f"{cells.fp:,.0f} false alarms {cells.tn:,.0f} rightful passes 5,820 " in text
+    assert text.endswith(f"Total {cells.tp + cells.fp:,.0f} {cells.fn + cells.tn:,.0f} 6,000")
+
+
+def test_the_tree_shows_every_leaf_and_the_rules_start_with_the_riskiest(run):
+    record, model = run
+    page = Page(record, model)
+    leaves = [attrs for _, attrs in page.elements if attrs.get("class") == "node leaf"]
+    assert len(leaves) == model.n_splits_ + 1 > 2
+    riskiest = max(model.rules(), key=lambda rule: rule.value)
+    row = f"Risk Rows {' and '.join(riskiest.conditions)} {riskiest.value:.1%} {riskiest.rows:,.0f}"
+    assert row in page.text("rules")
+
+
+def test_flat_costs_mark_the_leaves_that_the_model_flags(train, payments):
+    record, model = train(payments, FLAT, ignore=["payment_id", "card_id"], reduce=False)
+    page = Page(record, model)
+    marked = ['class="tag"' in leaf for leaf in re.findall(r"node leaf.*?</div>", page.html, re.S)]
+    assert 0 < sum(marked) < len(marked)
+    assert (np.array(marked)[model.rule_of(payments)] == (model.predict(payments) == 1)).all()
+    assert "flagged when the risk is above 10.0%" in page.text("decision")
+
+
+def test_a_fold_without_positives_shows_undefined_not_zero(run):
+    record, model = run
+    figures = ["savings", "precision", "recall", "money_caught", "auc", "average_precision"]
+    empty = changed(record.evaluation.folds[0], positives=0, **dict.fromkeys(figures))
+    page = Page(changed(record, evaluation=changed(record.evaluation, folds=(empty,))), model)
+    assert page.pieces["folds"].count("undefined") == len(figures)
+
+
+def test_odd_names_and_levels_stay_text(train):
+    level = np.resize([*ODD_LEVELS, *"abcdef"], 600)
+    table = pd.DataFrame({SCRIPT: level, "is_fraud": np.isin(level, ODD_LEVELS).astype(int)})
+    record, model = train(table, FLAT)
+    page = Page(changed(record, notes=(SCRIPT,), data=changed(record.data, name=SCRIPT)), model)
+    for section in ("tree", "rules"):
+        assert all(text in "".join(page.pieces[section]) for text in (SCRIPT, *ODD_LEVELS))
+    for section in ("summary", "checks", "preparation", "provenance"):
+        assert SCRIPT in page.pieces[section]
+    assert "<script" not in page.html
+
+
+def test_level_tables_are_listed_whole_and_collapsed(train, run):
+    random = np.random.default_rng(0)
+    shop = random.integers(60, size=6000)
+    is_fraud = random.random(6000) < np.where(shop % 2, 0.6, 0.02)
+    table = pd.DataFrame({"shop": [f"<b>{n}" for n in shop], "is_fraud": is_fraud.astype(int)})
+    record, model = train(table, FLAT, reduce=False)
+    page, (bands,) = Page(record, model), model.level_tables()
+    for band, levels in bands.bands.items():
+        assert f"Band {band} {' , '.join(levels)}" in page.text("bands")
+    assert f"Band {bands.default_band} Any other level" in page.text("bands")
+    assert all(attrs == {} for tag, attrs in page.elements if tag == "details")
+    assert "bands" not in Page(*run).pieces
+
+
+def test_the_page_loads_nothing_and_its_policy_admits_only_its_own_style(run):
+    page = Page(*run)
+    (style,) = re.findall(r"<style>(.*?)</style>", page.html, re.S)
+    digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
+    (policy,) = (attrs["content"] for _, attrs in page.elements if "http-equiv" in attrs)
+    assert policy.startswith(f"default-src 'none'; style-src 'sha256-{digest}';")
+    assert not re.search(r"url\(|@import|https?:|<script", page.html)
+    for _, attrs in page.elements:
+        assert not {"src", "style"} & set(attrs)
+        assert "href" not in attrs or attrs["href"].removeprefix("#") in page.pieces
+
+
+def test_the_page_holds_no_ids_and_no_paths(run, payments):
+    html = render_report(*run)
+    assert not any(card in html for card in set(payments["card_id"]))
+    assert "/home/ann" not in html
+
+
+@pytest.mark.parametrize(
+    ("costs", "settings", "expected"),
+    [
+        ({"fn": 0, "fp": 1}, {}, "Savings undefined"),
+        ({"fn": 1, "fp": 5, "tp": 5}, {}, "The model raises no alerts."),
+        ({"fn": 1000, "fp": 1}, {}, "against flagging every row"),
+        (FLAT, {"estimation": "bootstrap", "bootstrap_rounds": 3}, "on its training rows"),
+    ],
+)
+def test_a_model_with_no_split_is_reported_for_what_it_is(train, costs, settings, expected):
+    table = pd.DataFrame({"x": 1.0, "is_fraud": np.arange(200) % 10 == 0}).astype({"is_fraud": int})
+    page = Page(*train(table, costs, **settings))
+    assert expected in page.text("summary")
+    assert "only 20 cases" in page.text("summary")
+    assert "All rows 10.0% 200" in page.text("rules")
+    assert not re.search(r"\b(nan|None|inf)\b", page.html)
