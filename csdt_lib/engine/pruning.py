@@ -1,10 +1,10 @@
-"""Which splits to keep, and how far to trust the ones that stay."""
+"""Which splits to keep."""
 
 import numpy as np
 
 from csdt_lib.engine.growing import GrownTree
 from csdt_lib.engine.routing import LEAF, Routes
-from csdt_lib.tables.columns import Flags, Floats
+from csdt_lib.tables.columns import Flags
 
 
 def prune(tree: GrownTree, price: float) -> GrownTree:
@@ -27,13 +27,3 @@ def cut_back(tree: GrownTree, stays_split: Flags) -> GrownTree:
     renumbered = np.cumsum(kept, dtype=np.int32) - 1
     routes = Routes(column[kept], renumbered[left[kept]], goes_left[kept])
     return GrownTree(routes, tree.totals[kept], tree.gains[kept])
-
-
-def shrunk_shares(routes: Routes, counts: Floats, prior_rows: float) -> Floats:
-    """Each node's class shares, drawn towards its parent's by `prior_rows` rows."""
-    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-300)
-    for node in routes.splits:
-        children = slice(routes.left[node], routes.left[node] + 2)
-        pulled = counts[children] + prior_rows * shares[node]
-        shares[children] = pulled / pulled.sum(axis=1, keepdims=True)
-    return shares

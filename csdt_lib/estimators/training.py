@@ -1,6 +1,6 @@
 """What every estimator learns from: checked rows, their labels, weights and costs."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -15,6 +15,9 @@ from csdt_lib.costs.costs import Costs, Label, plain
 from csdt_lib.costs.leaks import refuse_leaking_costs
 from csdt_lib.costs.row_costs import RowCosts
 from csdt_lib.errors import InputError, require_columns
+from csdt_lib.model.definition import FORMAT_VERSION, Form
+from csdt_lib.model.model import Model
+from csdt_lib.model.parts import Column, Tree
 from csdt_lib.tables.columns import Flags, Floats, Integers, feature_names, is_text
 
 MAX_CLASSES = 255
@@ -51,6 +54,40 @@ class Training:
     @cached_property
     def row_costs(self) -> RowCosts:
         return self.costs.per_row(self.table)
+
+    @property
+    def stat_order(self) -> list[int]:
+        """The classes with the positive one second: bands and monotone columns refer to that one."""
+        order = [code for code in range(len(self.labels)) if code != self.positive_index]
+        order.insert(1, self.positive_index)
+        return order
+
+    @cached_property
+    def cost_ratio(self) -> float:
+        """What an alert gains on the mean positive row, over what it loses on the mean other."""
+        gain = self._mean(self.actual, lambda costs: costs.catch_gain)
+        loss = self._mean(~self.actual, lambda costs: costs.alarm_loss)
+        return gain / loss if gain > 0 and loss > 0 else 1.0
+
+    def _mean(self, members: Flags, regret: Callable[[RowCosts], Floats]) -> float:
+        rows = np.flatnonzero(members)
+        rows = rows[:: len(rows) // 100_000 + 1]
+        values = regret(self.row_costs.take(rows)).clip(0)
+        return float(np.average(values, weights=self.row_weights[rows]))
+
+    def model(
+        self, form: Form, columns: Sequence[Column], trees: Sequence[Tree], **sums: Any
+    ) -> Model:
+        return Model(
+            format_version=FORMAT_VERSION,
+            form=form,
+            classes=self.classes,
+            positive=self.classes[self.positive_index],
+            costs=self.costs,
+            columns=tuple(columns),
+            trees=tuple(trees),
+            **sums,
+        )
 
     @property
     def row_weights(self) -> Floats:
