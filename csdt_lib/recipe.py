@@ -9,6 +9,7 @@ from csdt_lib.costs.costs import Costs, Label
 from csdt_lib.errors import InputError
 from csdt_lib.estimators.by_name import make_estimator
 from csdt_lib.imbalance.balanced import Balanced
+from csdt_lib.imbalance.recounting import recounted
 from csdt_lib.imbalance.rows import Rows
 from csdt_lib.imbalance.summary import Balance
 from csdt_lib.model.model import Model
@@ -109,7 +110,10 @@ def train(
 ) -> Model:
     """Fit the chosen learner to the balanced rows and the kept columns."""
     rows = balanced.resampled(positive, costs_of(settings).columns)
-    return _fit(rows, reduction.kept, settings, positive)
+    model = _fit(rows, reduction.kept, settings, positive)
+    if balanced.plan is not None and model.form == "tree":
+        return recounted(model, balanced.real)
+    return model
 
 
 def costs_of(settings: RecipeSettings) -> Costs:

@@ -5,13 +5,13 @@ from pydantic import BaseModel, ConfigDict
 from csdt_lib.settings import Imbalance
 from csdt_lib.tables.columns import Flags
 
-_REWEIGHTED = "Weights restore each class's true share, so probabilities keep the true base rate."
+_CORRECTED = "Probabilities are corrected back to the true base rate."
 _DESCRIPTIONS = {
     "threshold": "Threshold moving: no row was resampled, and each gets its cheapest decision.",
-    "over": f"Oversampling: SMOTE added synthetic rows of the rare class. {_REWEIGHTED}",
-    "under": f"Undersampling: a random part of the common class was kept. {_REWEIGHTED}",
+    "over": f"Oversampling: SMOTE added synthetic rows of the rare class. {_CORRECTED}",
+    "under": f"Undersampling: a random part of the common class was kept. {_CORRECTED}",
     "hybrid": "Hybrid sampling: SMOTE added rows of the rare class, and a random part of the "
-    f"common class was kept. {_REWEIGHTED}",
+    f"common class was kept. {_CORRECTED}",
 }
 
 

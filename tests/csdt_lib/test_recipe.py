@@ -29,7 +29,18 @@ def payments(rows=20_000, seed=0):
 def test_probabilities_come_back_at_the_true_base_rate(imbalance):
     table, labels = payments()
     model = fit_recipe(table, labels, settings(imbalance=imbalance), 1).model
-    assert model.risk(payments(seed=1)[0]).mean() == pytest.approx(labels.mean(), rel=0.15)
+    assert model.risk(payments(seed=1)[0]).mean() == pytest.approx(labels.mean(), rel=0.1)
+
+
+@pytest.mark.parametrize("imbalance", SAMPLERS)
+def test_a_resampled_tree_reports_the_real_rows_of_each_leaf(imbalance):
+    table, labels = payments()
+    model = fit_recipe(table, labels, settings(imbalance=imbalance, reduce=False), 1).model
+    real = pd.Series(labels).groupby(model.rule_of(table)).agg(["size", "mean"])
+    for position, size, share in real.itertuples():
+        rule = model.rules()[position]
+        assert rule.rows == size
+        assert rule.value == pytest.approx(share, abs=5 / size)
 
 
 @pytest.mark.parametrize("imbalance", SAMPLERS)
