@@ -8,7 +8,7 @@ from csdt_lib.tables.columns import Flags
 
 # The reduct must save no less on the held-out rows, and with 95% confidence lose at most this
 # much savings on others. With no margin at all, even equal models could never be told equal.
-MARGIN = 0.01
+MARGIN = 0.005
 _ONE_SIDED_95 = 1.645
 
 
