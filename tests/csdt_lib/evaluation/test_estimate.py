@@ -89,7 +89,7 @@ def test_the_result_does_not_depend_on_the_cores(estimation):
 
 
 def test_savings_without_reduction_are_those_of_a_run_without_it():
-    table, _ = payments(rows=9000)
+    table, _ = payments(rows=20_000)
     table["x0"] = table.x0.round()
     labels = (table.x0 > 0).map({True: "fraud", False: "good"})
     labels[::200] = "fraud"
