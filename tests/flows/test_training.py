@@ -13,6 +13,7 @@ from csdt.flows.scoring import score
 from csdt.flows.training import train
 from csdt.tasks.cache import cache_root
 from csdt_lib.errors import InputError
+from csdt_lib.settings import CostSettings
 from csdt_lib.store.history import live_run, read_history
 from csdt_lib.store.runs import read_record
 
@@ -80,7 +81,9 @@ def test_resampling_and_the_bootstrap_run_through_the_flow(settings, imbalance, 
 def test_shuffled_labels_save_nothing(settings, payments):
     shuffled = payments.is_fraud.sample(frac=1, random_state=0).to_numpy()
     payments.assign(is_fraud=shuffled).to_parquet(settings.data)
-    figures = read_record(train(settings.model_copy(update={"imbalance": "hybrid"}))).evaluation
+    # Costs per row would save money with no signal at all, by flagging the large amounts.
+    changes = {"imbalance": "hybrid", "costs": CostSettings(fn=19, fp=1)}
+    figures = read_record(train(settings.model_copy(update=changes))).evaluation
     assert figures.auc == pytest.approx(0.5, abs=0.08)
     assert figures.savings < 0.1
 
