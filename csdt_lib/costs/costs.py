@@ -62,9 +62,13 @@ class Costs:
         )
 
     @property
+    def stated(self) -> tuple[Cost, ...]:
+        return tuple(cell.cost for cell in self.cells) or (self.fn, self.fp, self.tp, self.tn)
+
+    @property
     def columns(self) -> tuple[str, ...]:
-        costs = [self.fn, self.fp, self.tp, self.tn, *(cell.cost for cell in self.cells)]
-        return tuple(dict.fromkeys(name for cost in costs for name in columns_of(parse(cost))))
+        names = (name for cost in self.stated for name in columns_of(parse(cost)))
+        return tuple(dict.fromkeys(names))
 
     def for_classes(self, classes: Sequence[Label], positive: Label) -> "Costs":
         """The same costs as four named ones for two classes, or as every cell for more."""
@@ -78,7 +82,7 @@ class Costs:
         given = {(cell.actual, cell.predicted): cell.cost for cell in self.cells}
         for label in (label for pair in given for label in pair if label not in classes):
             raise InputError(f"The costs name {label!r}, but the classes are {list(classes)}.")
-        full = {pair: given.get(pair, pair[0] != pair[1]) for pair in product(classes, repeat=2)}
+        full = {pair: given.get(pair, pair[0] != pair[1]) for pair in product(classes, classes)}
         if len(classes) > 2:
             return Costs.matrix(full)
         negative = next(label for label in classes if label != positive)
@@ -92,7 +96,7 @@ class Costs:
     def per_row(self, table: pd.DataFrame) -> RowCosts:
         if self.cells:
             raise InputError("A cost matrix needs its classes first: call `for_classes`.")
-        return RowCosts(*(evaluate(cost, table) for cost in (self.fn, self.fp, self.tp, self.tn)))
+        return RowCosts(*(evaluate(cost, table) for cost in self.stated))
 
     def expected(
         self, table: pd.DataFrame, probabilities: Floats, classes: Sequence[Label]

@@ -16,6 +16,7 @@ from csdt_lib.errors import InputError, require_columns
 from csdt_lib.tables.columns import Floats, numbers
 
 MAX_LENGTH = 500
+MAX_DEPTH = 64  # of nested steps, well within the limit on recursion
 T = TypeVar("T")
 
 _OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
@@ -23,11 +24,13 @@ _ARITHMETIC: dict[str, Callable[..., Any]] = {
     "+": np.add,
     "-": np.subtract,
     "*": np.multiply,
-    "/": np.divide,
+    # SQLite has no quotient by zero, so an infinite one must not vanish inside `min`.
+    "/": lambda top, bottom: np.where(bottom == 0, np.nan, np.divide(top, bottom)),
     "min": np.minimum,
     "max": np.maximum,
     "abs": np.abs,
 }
+_NAME = re.compile(r"`(?P<quoted>[^`]+)`|(?<![\w.])(?P<bare>[^\W\d]\w*+)(?!\s*\()")
 _SYNTAX = (
     "Use numbers, column names, + - * /, brackets, min, max and abs. "
     "Put a name that has spaces or signs in `backticks`."
@@ -110,34 +113,49 @@ def _parse_text(text: str) -> Term:
         raise InputError(f"A cost is written in 1 to {MAX_LENGTH} characters, not {len(text)}.")
     if re.fullmatch(r"[^\W\d][^-+*/(),`]*", text):
         return text
-    quoted: dict[str, str] = {}
+    try:
+        term = _term(*_syntax_tree(text))
+        too_deep = _depth(term) > MAX_DEPTH
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        raise InputError(f"Cannot read the cost {text!r}. {_SYNTAX}") from error
+    if too_deep:
+        raise InputError(f"A cost has at most {MAX_DEPTH} steps in a row. Make it a column.")
+    return term
+
+
+def _syntax_tree(text: str) -> tuple[ast.expr, dict[str, str]]:
+    """Names reach Python as stand-ins, as it would refuse `class` and respell `nº` as `no`."""
+    names: dict[str, str] = {}
 
     def stand_in(match: re.Match[str]) -> str:
-        quoted[alias := f"_quoted_{len(quoted)}"] = match[1]
+        names[alias := f"name{len(names)}"] = match["quoted"] or match["bare"]
         return f" {alias} "
 
-    try:
-        source = re.sub(r"`([^`]+)`", stand_in, text).strip()
-        return _term(ast.parse(source, mode="eval").body, quoted)
-    except (SyntaxError, ValueError, RecursionError) as error:
-        raise InputError(f"Cannot read the cost {text!r}. {_SYNTAX}") from error
+    source = " ".join(_NAME.sub(stand_in, text).split())
+    if not re.fullmatch(r"[-+*/(),.\w ]+", source, re.ASCII):
+        raise SyntaxError
+    return ast.parse(source, mode="eval").body, names
 
 
-def _term(node: ast.expr, quoted: dict[str, str]) -> Term:
+def _depth(term: Term) -> int:
+    return fold(term, lambda _: 0, lambda _: 0, lambda _, depths: 1 + max(depths))
+
+
+def _term(node: ast.expr, names: dict[str, str]) -> Term:
     match node:
         case ast.Constant(value=int() | float() as value):
             return _finite(value)
-        case ast.Name(id=name):
-            return quoted.get(name, name)
+        case ast.Name(id=alias) if alias in names:
+            return names[alias]
         case ast.UnaryOp(op=ast.UAdd(), operand=operand):
-            return _term(operand, quoted)
+            return _term(operand, names)
         case ast.UnaryOp(op=ast.USub(), operand=operand):
-            return Operation("-", (0.0, _term(operand, quoted)))
+            return Operation("-", (0.0, _term(operand, names)))
         case ast.BinOp(left=left, op=op, right=right) if type(op) in _OPERATORS:
-            return Operation(_OPERATORS[type(op)], (_term(left, quoted), _term(right, quoted)))
+            return Operation(_OPERATORS[type(op)], (_term(left, names), _term(right, names)))
         case ast.Call(func=ast.Name(id="abs"), args=[operand], keywords=[]):
-            return Operation("abs", (_term(operand, quoted),))
+            return Operation("abs", (_term(operand, names),))
         case ast.Call(func=ast.Name(id="min" | "max" as name), args=[_, _, *_], keywords=[]):
-            terms = [_term(operand, quoted) for operand in node.args]
+            terms = [_term(operand, names) for operand in node.args]
             return reduce(lambda first, second: Operation(name, (first, second)), terms)
     raise SyntaxError

@@ -39,6 +39,9 @@ def as_table(data: Any) -> pd.DataFrame:
 
 
 def kind_of(column: pd.Series) -> Kind:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        # Databases spell booleans differently, so they never become levels.
+        return "flag" if column.dtype.categories.inferred_type == "boolean" else "text"
     return _KIND_OF_CONTENT.get(pd.api.types.infer_dtype(column, skipna=True), "text")
 
 
@@ -70,7 +73,7 @@ def numbers(column: pd.Series) -> NDArray[Any]:
 
 def _number(level: str, column: pd.Series) -> float:
     try:
-        return float(level)
+        return float({"false": "0", "true": "1"}.get(level, level))
     except ValueError:
         raise InputError(
             f"Column {column.name!r} must hold numbers, but holds {level[:40]!r}."
@@ -81,7 +84,7 @@ def level_names(column: pd.Series) -> tuple[Integers, list[str]]:
     """Each row's index into the sorted levels that occur, with -1 for missing or blank."""
     try:
         codes, values = pd.factorize(column)
-    except TypeError as error:
+    except (TypeError, NotImplementedError) as error:
         raise InputError(f"Column {column.name!r} holds lists or other nested values.") from error
     spellings = [_level_name(value) for value in values.tolist()]
     levels = sorted(set(spellings) - {""})
@@ -95,7 +98,11 @@ def positions(names: list[str], known: Iterable[str], absent: int = -1) -> NDArr
 
 
 def _level_name(value: object) -> str:
-    # A column of whole codes turns into floats as soon as one cell is missing.
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    return str(value).lower() if isinstance(value, bool) else str(value).strip(" ")
+    if isinstance(value, bool | np.bool_):
+        return str(value).lower()
+    if isinstance(value, float | np.floating):
+        if np.isnan(value):  # Arrow tells NaN from null
+            return ""
+        if value.is_integer():  # whole codes turn into floats as soon as one cell is missing
+            return str(int(value))
+    return str(value).strip(" ")
