@@ -116,6 +116,12 @@ def prepare(
     class_weights = np.bincount(codes, weights).astype(np.float64)
     known = [plain(label) for label in classes]
     index = _positive_index(positive, known, class_weights)
+    names_outcomes = costs is not None and not costs.cells
+    if names_outcomes and index != _positive_index(positive, known, np.bincount(codes)):
+        raise InputError(
+            "The weights change which class is the rarer, which would turn the costs round. "
+            "Name the class that an alert is for, with positive=."
+        )
     training = Training(
         table,
         _directions(table, feature_names(table, ignore), monotone or {}),
@@ -149,10 +155,11 @@ def _checked_weights(sample_weight: Any, n_rows: int) -> Floats | None:
 
 def _encode(labels: Any) -> tuple[Integers, NDArray[Any]]:
     codes, found = pd.factorize(labels)
-    if codes.min() < 0:
+    blanks = [code for code, label in enumerate(found) if not str(label).strip()]
+    if codes.min() < 0 or blanks:
         raise InputError(
-            f"{np.count_nonzero(codes < 0):,} labels are missing (y contains NaN). "
-            "Leave unlabelled rows out."
+            f"{np.isin(codes, [-1, *blanks]).sum():,} labels are missing (y contains NaN or "
+            "blanks). Leave unlabelled rows out."
         )
     found = np.asarray(found)
     if found.dtype == object and not any(isinstance(label, str) for label in found):
@@ -169,7 +176,7 @@ def _encode(labels: Any) -> tuple[Integers, NDArray[Any]]:
     return codes if in_order else np.argsort(order)[codes], found[order]
 
 
-def _positive_index(positive: Any, classes: list[Label], class_weights: Floats) -> int:
+def _positive_index(positive: Any, classes: list[Label], class_weights: NDArray[Any]) -> int:
     if positive is None:
         return len(classes) - 1 - int(class_weights[::-1].argmin())
     if positive not in classes:

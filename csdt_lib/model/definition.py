@@ -96,8 +96,8 @@ class Definition(Frozen):
         return self
 
     def _check_probabilities(self) -> None:
-        if len(self.trees) != 1:
-            raise ValueError("a tree model has one tree")
+        if len(self.trees) != 1 or self.trees[0].output:
+            raise ValueError("a tree model has one tree and no sums")
         for value in (node.value for node in self.trees[0].nodes):
             if len(value) != len(self.classes) or min(value) < 0 or abs(sum(value) - 1) > 1e-9:
                 raise ValueError("a node does not hold one probability for each class")

@@ -16,7 +16,7 @@ from csdt_lib.costs.row_costs import RowCosts
 from csdt_lib.engine.binning import Bins
 from csdt_lib.engine.links import probabilities_of
 from csdt_lib.engine.routing import Forest, leaves_of
-from csdt_lib.errors import InputError
+from csdt_lib.errors import InputError, require_columns
 from csdt_lib.model.definition import FORMAT_VERSION, Definition
 from csdt_lib.model.predictor import Predictor
 from csdt_lib.model.reasons import reasons
@@ -85,6 +85,7 @@ class Model(Definition):
     def unseen_levels(self, table: Any) -> dict[str, int]:
         """For each text column that has any, the number of rows with a level new to the model."""
         table, counts = as_table(table), {}
+        require_columns(self.text_columns, table.columns, "the model")
         for name in self.text_columns:
             codes, levels = level_names(table[name])
             unseen = positions(levels, self.column_named[name].levels, absent=-2) == -2

@@ -1,10 +1,11 @@
 """The plain data that a model is made of, exactly as `model.json` holds it."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, NonNegativeFloat, NonNegativeInt, model_validator
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, NonNegativeInt, model_validator
 
 MAX_DEPTH = 200
+Band = Annotated[int, Field(ge=1, le=255)]
 
 
 class Frozen(BaseModel):
@@ -16,8 +17,8 @@ class Column(Frozen):
     kind: Literal["number", "flag", "text"]
     fill: float | None = None  # what a missing number counts as, if training had none
     levels: tuple[str, ...] = ()  # all that training saw
-    bands: tuple[int, ...] = ()  # of each level, if the column has a table
-    default_band: int | None = None  # of a missing or unseen level
+    bands: tuple[Band, ...] = ()  # of each level, if the column has a table
+    default_band: Band | None = None  # of a missing or unseen level
 
     @model_validator(mode="after")
     def _has_a_band_for_each_level(self) -> Self:

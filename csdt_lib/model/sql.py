@@ -13,13 +13,24 @@ from csdt_lib.model.rules import LevelTable
 @dataclass(frozen=True)
 class Dialect:
     number: str  # reads a column as a double, NULL if missing
+    code: str  # reads 5411.0 as '5411': one missing cell turns a column of codes into floats
     functions: dict[str, str]
 
 
 # Every name is qualified: SQLite reads an unknown bare "name" as a string, without an error.
 DIALECTS = {
-    "duckdb": Dialect("NULLIF(CAST({} AS DOUBLE), 'NaN')", {"min": "LEAST", "max": "GREATEST"}),
-    "sqlite": Dialect("CAST(NULLIF({}, '') AS REAL)", {"min": "MIN", "max": "MAX"}),
+    "duckdb": Dialect(
+        "NULLIF(CAST({} AS DOUBLE), 'NaN')",
+        "CASE WHEN TYPEOF({0}) IN ('FLOAT', 'DOUBLE') "
+        "THEN REGEXP_REPLACE(CAST({0} AS TEXT), '[.]0$|-?nan', '') ELSE CAST({0} AS TEXT) END",
+        {"min": "LEAST", "max": "GREATEST"},
+    ),
+    "sqlite": Dialect(
+        "CAST(NULLIF({}, '') AS REAL)",
+        "CASE WHEN TYPEOF({0}) = 'real' AND {0} = ROUND({0}) "
+        "THEN CAST({0} AS INTEGER) ELSE {0} END",
+        {"min": "MIN", "max": "MAX"},
+    ),
 }
 
 
@@ -130,7 +141,10 @@ class _Writer:
         return self._alias(self._dialect.number.format(f"source.{_name(column)}"))
 
     def _text(self, column: str) -> str:
-        return f"NULLIF(TRIM(CAST(source.{_name(column)} AS TEXT), ' '), '')"
+        value = f"source.{_name(column)}"
+        if any(level.lstrip("-").isdigit() for level in self._model.column_named[column].levels):
+            value = self._dialect.code.format(value)
+        return f"NULLIF(TRIM(CAST({value} AS TEXT), ' '), '')"
 
     def _alias(self, expression: str) -> str:
         return self._aliases.setdefault(expression, f"x{len(self._aliases)}")
