@@ -1,0 +1,112 @@
+"""Saved, pickled, exported or refitted, a model decides as `predict` does."""
+
+import pickle
+import sqlite3
+from contextlib import closing
+
+import duckdb
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from csdt_lib import load_model
+
+
+def in_duckdb(model, table):
+    with duckdb.connect() as database:
+        database.register("my rows", table)
+        return database.sql(model.to_sql("duckdb", table="my rows", keep=("order",))).df()
+
+
+def in_duckdb_with_nan(model, table):
+    """From pandas, DuckDB reads NaN as NULL; from Arrow it stays NaN."""
+    columns = {
+        name: pa.array(column, from_pandas=column.dtype != np.float64)
+        for name, column in table.items()
+    }
+    return in_duckdb(model, pa.table(columns))
+
+
+def in_sqlite(model, table):
+    with closing(sqlite3.connect(":memory:")) as database:
+        # pandas would store every category as text, whatever its values are.
+        plain = table.astype(dict.fromkeys(table.select_dtypes("category"), object)).infer_objects()
+        plain.to_sql("my rows", database, index=False)
+        return pd.read_sql(model.to_sql("sqlite", table="my rows", keep=("order",)), database)
+
+
+def test_the_model_tests_the_columns_that_matter(fitted, case):
+    assert set(fitted.model_.columns_used) >= case.must_use
+    assert set(fitted.predict(case.table)) == set(case.labels)
+
+
+@pytest.mark.parametrize("run", [in_duckdb, in_duckdb_with_nan, in_sqlite])
+def test_sql_decides_as_predict_does(fitted, case, new_rows, run):
+    for table in (case.table[:300], new_rows):
+        scored = run(fitted, table.assign(order=range(len(table)))).sort_values("order")
+        assert_allclose(scored["probability"], fitted.model_.risk(table), rtol=1e-12)
+        assert scored["decision"].tolist() == fitted.predict(table).tolist()
+
+
+def test_a_saved_model_decides_as_predict_does(fitted, new_rows, tmp_path):
+    fitted.save(tmp_path / "model.json")
+    loaded = load_model(tmp_path / "model.json")
+    assert_array_equal(loaded.predict_proba(new_rows), fitted.predict_proba(new_rows))
+    assert list(map(repr, loaded.predict(new_rows).tolist())) == list(
+        map(repr, fitted.predict(new_rows).tolist())
+    )
+    assert (loaded.to_json(), loaded.to_text()) == (fitted.to_json(), fitted.to_text())
+
+
+def test_a_pickled_estimator_decides_as_predict_does(fitted, new_rows):
+    expected = fitted.predict(new_rows)
+    copy = pickle.loads(pickle.dumps(fitted))
+    assert_array_equal(copy.predict(new_rows), expected)
+    assert copy.model_ == fitted.model_
+
+
+def test_scored_rows_agree_with_predict(fitted, new_rows):
+    model, table = fitted.model_, new_rows[::-1]
+    scored, chances = model.score_rows(table), fitted.predict_proba(table)
+    assert scored.index.equals(table.index)
+    assert_allclose(chances.sum(axis=1), 1)
+    assert_array_equal(scored["probability"], chances[:, model.positive_index])
+    assert_array_equal(scored["decision"], fitted.predict(table))
+    decided = scored[scored["expected_saving"] != 0]
+    assert_array_equal(decided["expected_saving"] > 0, decided["decision"] == model.positive)
+
+
+def test_a_row_is_scored_alike_alone_or_among_many(fitted, new_rows):
+    expected = fitted.predict(new_rows)
+    picks = np.random.default_rng(0).integers(len(new_rows), size=70_000)
+    for rows in (picks, picks[:1], picks[:0]):
+        assert_array_equal(fitted.predict(new_rows.iloc[rows]), expected[rows])
+
+
+def test_other_types_and_another_column_order_give_the_same_decisions(fitted, case):
+    table, expected = case.table, fitted.predict(case.table)
+    whole = table.select_dtypes(["integer", "bool"]).columns
+    for other in (
+        table.astype(dict.fromkeys(whole, float)),
+        table.astype(object),
+        table.astype("category"),
+        pa.table(table).to_pandas(types_mapper=pd.ArrowDtype),
+        pa.table(table),
+        table.iloc[:, ::-1].assign(extra=1),
+        table[list(fitted.model_.columns_needed)],
+    ):
+        assert_array_equal(fitted.predict(other), expected)
+
+
+def test_one_seed_gives_one_file(fit_case, fitted):
+    assert fit_case(n_jobs=3).to_json() == fitted.to_json()
+
+
+def test_one_seed_gives_one_file_on_any_number_of_threads_when_rows_are_many(make):
+    generator = np.random.default_rng(0)
+    values, weights = generator.normal(size=(150_000, 3)), generator.uniform(0.5, 2, 150_000)
+    labels = values[:, 0] * values[:, 1] + generator.normal(size=len(values)) > 2
+    files = {make(n_jobs=n).fit(values, labels, weights).to_json() for n in (1, 2, 5)}
+    assert len(files) == 1
