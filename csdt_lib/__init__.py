@@ -6,28 +6,36 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from csdt_lib.costs.costs import Costs
     from csdt_lib.errors import InputError
+    from csdt_lib.estimators.boosted import BoostedTreesClassifier
+    from csdt_lib.estimators.readable import ReadableClassifier, ScorecardClassifier
     from csdt_lib.estimators.tree import CostSensitiveTreeClassifier
     from csdt_lib.model.model import Model, load_model
     from csdt_lib.rough_sets.reducer import RoughSetReducer
     from csdt_lib.tables.reading import read_table
 
 __all__ = [
+    "BoostedTreesClassifier",
     "CostSensitiveTreeClassifier",
     "Costs",
     "InputError",
     "Model",
+    "ReadableClassifier",
     "RoughSetReducer",
+    "ScorecardClassifier",
     "load_model",
     "read_table",
 ]
 
 # Imported on first use, so that `csdt --help` and `csdt score` load only what they need.
 _HOMES = {
+    "BoostedTreesClassifier": "estimators.boosted",
     "CostSensitiveTreeClassifier": "estimators.tree",
     "Costs": "costs.costs",
     "InputError": "errors",
     "Model": "model.model",
+    "ReadableClassifier": "estimators.readable",
     "RoughSetReducer": "rough_sets.reducer",
+    "ScorecardClassifier": "estimators.readable",
     "load_model": "model.model",
     "read_table": "tables.reading",
 }

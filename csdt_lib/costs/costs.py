@@ -93,6 +93,14 @@ class Costs:
             tn=full[negative, negative],
         )
 
+    def as_cells(self, classes: Sequence[Label], positive: Label) -> "Costs":
+        """The reverse of `for_classes`: every cell by name, also for two classes."""
+        if self.cells:
+            return self
+        negative = next(label for label in classes if label != positive)
+        pairs = product((positive, negative), repeat=2)
+        return Costs.matrix(dict(zip(pairs, (self.tp, self.fn, self.fp, self.tn), strict=True)))
+
     def per_row(self, table: pd.DataFrame) -> RowCosts:
         if self.cells:
             raise InputError("A cost matrix needs its classes first: call `for_classes`.")

@@ -1,21 +1,29 @@
-"""Risk bands for text columns with many levels, cross-fitted so that no row sees its own label."""
+"""Tables from the many levels of a text column to a few bands.
+
+Bands follow the level's risk, cross-fitted so that no row sees its own label, or the usual size
+of a number, which lets a tree ask whether an amount is high for this kind of shop.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from csdt_lib.engine.binning import Bins
-from csdt_lib.engine.features import BandFeature, TextFeature
+from csdt_lib.engine.binning import MISSING_BIN, Bins
+from csdt_lib.engine.features import BandFeature, Binned, NumberFeature, TextFeature
 from csdt_lib.tables.columns import Floats, Integers
 
 FOLDS = 10
+_MANY_VALUES = 20
+_NUMBERS_TRIED = 2
+_MIN_EXPLAINED = 0.25
+_SEARCH_ROWS = 100_000
 _PRIOR_ROWS = 2.0 ** np.arange(-1, 11)
 
 
 class Banding(NamedTuple):
     feature: BandFeature
     bins: Bins
-    gain: float  # in nats, on held-out rows
+    merit: float  # on held-out rows: nats gained, or the share of the number's variance explained
 
 
 def band_by_risk(
@@ -54,6 +62,40 @@ def band_by_risk(
     final = band(rate(level_hits, level_weight, prior)[:, 0])
     feature = BandFeature(text.column, text.levels, final[1:], int(final[0]), len(edges) + 1)
     return Banding(feature, band(rates).ravel()[cells], best_gain)
+
+
+def bands_by_usual_size(text: TextFeature, binned: Binned, n_bands: int) -> list[Banding]:
+    """Bands of each level's mean rank, for the few numeric columns that the levels explain best."""
+    levels, n_levels = (text.codes + 1).astype(np.intp), len(text.levels) + 1
+    thinned = slice(None, None, len(levels) // _SEARCH_ROWS + 1)
+    merits = {
+        index: _usual_ranks(binned.bins[thinned, index], levels[thinned], n_levels)[1]
+        for index, feature in enumerate(binned.features)
+        if isinstance(feature, NumberFeature) and len(feature.edges) >= _MANY_VALUES
+    }
+
+    def banding(index: int) -> Banding:
+        usual, merit = _usual_ranks(binned.bins[:, index], levels, n_levels)
+        edges = np.unique(np.quantile(usual[levels[thinned]], np.arange(1, n_bands) / n_bands))
+        bands, by = (edges.searchsorted(usual) + 1).astype(np.uint8), binned.features[index].column
+        feature = BandFeature(
+            text.column, text.levels, bands[1:], int(bands[0]), len(edges) + 1, by
+        )
+        return Banding(feature, bands[levels], merit)
+
+    best = sorted(merits, key=lambda index: -merits[index])[:_NUMBERS_TRIED]
+    return [banding(index) for index in best if merits[index] > _MIN_EXPLAINED]
+
+
+def _usual_ranks(bins: Bins, levels: Integers, n_levels: int) -> tuple[Floats, float]:
+    """Each level's shrunken mean bin, and how much of the variance it explains, leaving one out."""
+    known = (bins != MISSING_BIN) & (levels > 0)
+    if not known.any():
+        return np.zeros(n_levels), 0.0
+    ranks, levels = bins[known] - bins[known].mean(), levels[known]
+    counts, sums = np.bincount(levels, None, n_levels), np.bincount(levels, ranks, n_levels)
+    errors = ranks - (sums[levels] - ranks) / counts[levels]
+    return sums / (counts + 1), float(1 - (errors**2).sum() / max((ranks**2).sum(), 1e-9))
 
 
 def _cluster(values: Floats, weights: Floats, count: int) -> Floats:

@@ -5,6 +5,7 @@ import math
 import numpy as np
 from scipy.optimize import brentq
 
+from csdt_lib.engine.links import logistic
 from csdt_lib.engine.routing import Routes
 from csdt_lib.tables.columns import Floats
 
@@ -42,6 +43,17 @@ def _shrunk(hits: float, rows: float, parent: float) -> float:
         return hits - rows / (1 + math.exp(-log_odds)) - pull
 
     return 1 / (1 + math.exp(-brentq(slope, -_LOG_ODDS_LIMIT, _LOG_ODDS_LIMIT, xtol=1e-9)))
+
+
+def shift_to_mean(log_odds: Floats, weights: Floats, mean: float) -> float:
+    """What to add to the log-odds for the probabilities to have this weighted mean."""
+
+    def excess(shift: float) -> float:
+        return float(np.average(logistic(log_odds + shift), weights=weights)) - mean
+
+    return float(
+        brentq(excess, -_LOG_ODDS_LIMIT - log_odds.max(), _LOG_ODDS_LIMIT - log_odds.min())
+    )
 
 
 def printable(shares: Floats) -> Floats:

@@ -7,6 +7,7 @@ from csdt_lib.tables.columns import Floats
 
 ENTROPY = 0  # the responses are class shares
 NEWTON = 1  # the weight is a second derivative, and the one response a gradient
+LEFT_SUM = 2  # the one response is what the row loses by going left
 
 
 @inner
@@ -16,6 +17,9 @@ def split_gains(
     """Fill `gains[k]` for the first `count` candidates, whose left sums are `left[:, k]`."""
     if criterion == NEWTON:
         _newton(ridge, left, total, count, gains)
+    elif criterion == LEFT_SUM:
+        for k in range(count):
+            gains[k] = -left[1, k]
     else:
         _entropy(left, total, count, gains)
 
@@ -23,7 +27,7 @@ def split_gains(
 @inner
 def is_pure(criterion: int, total: Floats) -> bool:
     """Whether one class holds all of the node, so that no split can gain."""
-    if criterion == NEWTON:
+    if criterion != ENTROPY:
         return False
     first, largest = total[0], 0.0
     for stat in range(1, len(total)):

@@ -70,3 +70,17 @@ def short_between(low: Floats, high: Floats) -> Floats:
             cuts = np.where((low < rounded) & (rounded < high), rounded, cuts)
         neighbours = (high - low == 1) & (low == np.round(low))
     return np.where(neighbours, low, cuts) + 0.0  # no negative zero
+
+
+def digits_of(cuts: Floats) -> NDArray[np.uint8]:
+    """Significant digits, counted up to 6.
+
+    >>> digits_of(np.array([0, 200, 0.25, -1.125])).tolist()
+    [0, 1, 2, 4]
+    """
+    with np.errstate(all="ignore"):
+        shifted = (
+            np.abs(cuts) / 10 ** np.floor(np.log10(np.abs(cuts))) * 10.0 ** np.arange(5)[:, None]
+        )
+        needs_more = np.abs(shifted - np.round(shifted)) > 1e-7
+    return np.asarray(needs_more.sum(axis=0) + (cuts != 0), np.uint8)

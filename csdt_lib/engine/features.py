@@ -1,6 +1,7 @@
 """A table binned once for a fit, with what each bin means."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from csdt_lib.engine.binning import (
     Binner,
     Bins,
 )
-from csdt_lib.engine.edges import find_edges
+from csdt_lib.engine.edges import digits_of, find_edges
 from csdt_lib.engine.splitting import Layout
 from csdt_lib.engine.threads import Workers
 from csdt_lib.tables.columns import Floats, Integers, kind_of, level_names, numbers
@@ -55,7 +56,12 @@ class BandFeature:
     bands: Integers  # of each level, from 1
     default_band: int  # of a missing or unseen level
     n_bands: int
-    direction: int = 1
+    by: str | None = None  # the number whose usual size orders the bands; None for risk
+
+    @property
+    def direction(self) -> int:
+        """Cross-fitted risk that seems to fall with its band is a trace of the row's own label."""
+        return int(self.by is None)
 
     @property
     def n_bins(self) -> int:
@@ -70,21 +76,26 @@ class Binned:
     features: list[Feature]
     bins: Bins
 
-    @property
+    @cached_property
     def layout(self) -> Layout:
+        offsets = np.cumsum([0, *(each.n_bins for each in self.features)], dtype=np.uint32)
+        cuts = np.zeros(offsets[-1])
+        for start, feature in zip(offsets, self.features, strict=False):
+            if isinstance(feature, NumberFeature):
+                cuts[start + 1 :][: len(feature.edges)] = feature.edges
         return Layout(
-            offsets=np.cumsum([0, *(each.n_bins for each in self.features)], dtype=np.uint32),
+            offsets=offsets,
             is_text=np.array([isinstance(each, TextFeature) for each in self.features]),
             direction=np.array([getattr(each, "direction", 0) for each in self.features], np.int8),
+            digits=digits_of(cuts),
         )
 
-    def joined(self, extra: list[tuple[BandFeature, Bins]]) -> "Binned":
-        if not extra:
-            return self
-        return Binned(
-            [*self.features, *(feature for feature, _ in extra)],
-            np.column_stack([self.bins, *(bins for _, bins in extra)]),
-        )
+    @property
+    def has_monotone_numbers(self) -> bool:
+        return any(isinstance(each, NumberFeature) and each.direction for each in self.features)
+
+    def take(self, rows: Integers) -> "Binned":
+        return Binned(self.features, self.bins.take(rows, axis=0))
 
 
 def bin_table(

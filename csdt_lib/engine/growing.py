@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from csdt_lib.engine.binning import BIN_LIMIT, Bins
 from csdt_lib.engine.compiling import inner, kernel
 from csdt_lib.engine.criteria import is_pure
-from csdt_lib.engine.histograms import Rows, add_rows, clear, subtract
+from csdt_lib.engine.histograms import Rows, Stats, add_rows, clear, subtract
 from csdt_lib.engine.routing import LEAF, Routes, partition
 from csdt_lib.engine.splitting import Layout, Scratch, SplitRules, find_split
 from csdt_lib.engine.threads import SERIAL, Workers
@@ -41,7 +41,7 @@ class _Limits(NamedTuple):
 
 class _Data(NamedTuple):
     bins: Bins
-    stats: Floats
+    stats: Stats
     columns: Rows
     rows: Rows
     spare: Rows
@@ -70,9 +70,9 @@ class Grower:
         rules: SplitRules,
         n_stats: int,
         max_leaves: int,
-        max_depth: int = 64,
-        min_gain: float = 0.0,
         workers: Workers = SERIAL,
+        max_depth: int = 64,
+        min_gain: float = -math.inf,  # growth goes on through splits that gain nothing, as in XOR
     ) -> None:
         self._search = (layout, rules, _Limits(max_depth, min_gain), Scratch.for_stats(n_stats))
         self._offsets = layout.offsets
@@ -94,11 +94,16 @@ class Grower:
         self._partial = np.empty((MAX_SHARDS, layout.offsets[-1], n_stats))
 
     def grow(
-        self, bins: Bins, stats: Floats, rows: Rows | None = None, columns: Rows | None = None
+        self,
+        bins: Bins,
+        stats: Stats | Floats,
+        rows: Rows | None = None,
+        columns: Rows | None = None,
     ) -> GrownTree:
         """Grow on the given rows (which are reordered) and columns, or on all."""
         rows = np.arange(len(bins), dtype=np.uint32) if rows is None else rows
         columns = np.arange(bins.shape[1], dtype=np.uint32) if columns is None else columns
+        stats = stats if isinstance(stats, Stats) else Stats(stats)
         data, nodes = _Data(bins, stats, columns, rows, np.empty_like(rows)), self._nodes
         n_shards = max(1, min(MAX_SHARDS, len(rows) // SHARD_ROWS))
         nodes.spans[0] = 0
@@ -181,6 +186,8 @@ def _grow_small_nodes(
             if nodes.depth[new] < limits.max_depth and nodes.count[0] < len(nodes.left):
                 _plan_split(data.columns, nodes, new, layout, rules, scratch)
         node = _best_open_node(nodes, limits.min_gain)
+        if node != _DONE and nodes.count[0] + 2 == len(nodes.left):
+            continue  # nobody needs the rows of the last two leaves
         if node == _DONE or _size(nodes, node) >= LARGE_NODE_ROWS:
             return node
         for shard in range(MAX_SHARDS):

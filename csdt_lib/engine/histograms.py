@@ -4,7 +4,7 @@ Statistic 0 is the row's weight. The others are weighted responses: the share of
 after the first, or a gradient.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
@@ -17,6 +17,13 @@ from csdt_lib.engine.compiling import inner
 from csdt_lib.tables.columns import Floats
 
 Rows = NDArray[np.uint32]
+
+
+class Stats(NamedTuple):
+    """One line of `table` for each row or, to save memory, for each kind of row."""
+
+    table: Floats
+    kinds: NDArray[np.uint8] = np.empty(0, np.uint8)
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -38,18 +45,21 @@ def _add_pair(_: Any, histogram: Any, slot: Any, first: Any, second: Any) -> Any
 
 @inner
 def add_rows(
-    histogram: Floats, bins: Bins, offsets: Rows, columns: Rows, stats: Floats, rows: Rows
+    histogram: Floats, bins: Bins, offsets: Rows, columns: Rows, stats: Stats, rows: Rows
 ) -> None:
     """Column j's bins start at `histogram[offsets[j]]`."""
-    if stats.shape[1] == 2:
+    table, kinds = stats
+    if table.shape[1] == 2:
         for row in rows:
-            weight, response = stats[row, 0], stats[row, 1]
+            line = np.uint32(kinds[row]) if len(kinds) else row
+            weight, response = table[line, 0], table[line, 1]
             for column in columns:
                 _add_pair(histogram, offsets[column] + bins[row, column], weight, response)
         return
     for row in rows:
-        for stat in range(stats.shape[1]):
-            value = stats[row, stat]
+        line = np.uint32(kinds[row]) if len(kinds) else row
+        for stat in range(table.shape[1]):
+            value = table[line, stat]
             if value != 0:
                 for column in columns:
                     histogram[offsets[column] + bins[row, column], stat] += value

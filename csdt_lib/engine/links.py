@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from csdt_lib.tables.columns import Floats
+from csdt_lib.tables.columns import Flags, Floats
 
 
 def logistic(log_odds: Floats) -> Floats:
@@ -15,3 +15,13 @@ def probabilities_of(scores: Floats) -> Floats:
         return logistic(scores)
     odds = np.exp(scores - scores.max(axis=0))
     return np.asarray(odds / odds.sum(axis=0))
+
+
+def softplus(x: Floats) -> Floats:
+    return np.maximum(x, 0) + np.log(1 + np.exp(-np.abs(x)))
+
+
+def log_loss(scores: Floats, targets: Floats | Flags, weights: Floats) -> float:
+    """Summed over the rows, in nats."""
+    normaliser = softplus(scores[0]) if len(scores) == 1 else np.logaddexp.reduce(scores)
+    return float((weights * (normaliser - (targets * scores).sum(axis=0))).sum())

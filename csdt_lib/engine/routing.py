@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from csdt_lib.engine.binning import Bins
+from csdt_lib.engine.binning import BIN_LIMIT, Bins
 from csdt_lib.engine.compiling import inner, kernel
 from csdt_lib.engine.histograms import Rows
 from csdt_lib.tables.columns import Floats
@@ -21,6 +21,12 @@ class Routes(NamedTuple):
     column: NDArray[np.int32]  # LEAF at a leaf
     left: NDArray[np.int32]
     goes_left: Bins  # a flag for each node and bin
+
+    @classmethod
+    def leaf(cls) -> "Routes":
+        return cls(
+            np.array([LEAF], np.int32), np.zeros(1, np.int32), np.zeros((1, BIN_LIMIT), np.uint8)
+        )
 
     @property
     def splits(self) -> list[int]:
@@ -64,6 +70,14 @@ class Forest(NamedTuple):
 
 def leaves_of(tree: Routes, bins: Bins) -> NDArray[np.intp]:
     return Forest.of_leaf_numbers([tree]).sums(bins)[0].astype(np.intp)
+
+
+def node_weights(tree: Routes, bins: Bins, weights: Floats | None) -> Floats:
+    """The weight of the rows that pass through each node."""
+    totals = np.bincount(leaves_of(tree, bins), weights, len(tree.column)).astype(np.float64)
+    for node in reversed(tree.splits):
+        totals[node] = totals[tree.left[node]] + totals[tree.left[node] + 1]
+    return totals
 
 
 @inner

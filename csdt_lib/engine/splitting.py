@@ -25,6 +25,7 @@ class Layout(NamedTuple):
     offsets: Rows  # where its bins start in a histogram; one more entry closes the last
     is_text: Flags
     direction: NDArray[np.int8]  # 1 or -1 if the response may only rise or only fall with it
+    digits: NDArray[np.uint8]  # of the cut above each bin
 
 
 class SplitRules(NamedTuple):
@@ -34,6 +35,7 @@ class SplitRules(NamedTuple):
     level_prior: float = 0.0  # weight that draws a level's rank towards the node's mean
     max_levels: int = BIN_LIMIT  # that a test may name
     luck: float = 0.0  # charged per nat of choice among the column's tests
+    digit_price: float = 0.0  # charged per digit of the cut
 
 
 class Scratch(NamedTuple):
@@ -89,7 +91,8 @@ def find_split(
         if layout.is_text[chosen]:
             _mark_levels(scratch.order[:count], last, left_is_heavier, rules.max_levels, goes_left)
         else:
-            _mark_cut(scratch.order[:count], last, left_is_heavier, goes_left)
+            digits = layout.digits[layout.offsets[chosen] :]
+            _mark_cut(scratch.order[:count], last, left_is_heavier, digits, goes_left)
     return best_column, best_gain
 
 
@@ -143,6 +146,10 @@ def _best_prefix(
         _charge_subsets(order[:count], rules, gains)
     elif layout.direction[column] != 0:
         _forbid_wrong_way(order[:count], left, total, layout.direction[column], gains)
+    if rules.digit_price > 0 and not layout.is_text[column]:
+        digits = layout.digits[layout.offsets[column] :]
+        for k in range(cuts):
+            gains[k] -= rules.digit_price * digits[_shortest_cut(order[k], order[k + 1], digits)]
     best, best_gain, tie = 0, -math.inf, _ROUNDING * total[0]
     lightest, heaviest = rules.min_weight - tie, total[0] - rules.min_weight + tie
     for k in range(cuts):
@@ -178,10 +185,25 @@ def _forbid_wrong_way(
 
 
 @inner
-def _mark_cut(order: Integers, last: int, left_is_heavier: Any, goes_left: Bins) -> None:
-    """Cut in the middle of any empty bins. Missing values not met here join the heavier side."""
-    low, high = np.int64(order[last]), np.int64(order[last + 1])
-    cut = 0 if low == MISSING_BIN else BIN_LIMIT if high == MISSING_BIN else (low + high - 1) // 2
+def _shortest_cut(low: Any, high: Any, digits: Bins) -> int:
+    """Of the cuts that part two bins, the one with fewest digits, nearest the middle."""
+    if low == MISSING_BIN or high == MISSING_BIN:
+        return MISSING_BIN
+    best = middle = (np.int64(low) + np.int64(high) - 1) // 2
+    for cut in range(np.int64(low), np.int64(high)):
+        nearer = digits[cut] == digits[best] and abs(cut - middle) < abs(best - middle)
+        if nearer or digits[cut] < digits[best]:
+            best = cut
+    return int(best)
+
+
+@inner
+def _mark_cut(
+    order: Integers, last: int, left_is_heavier: Any, digits: Bins, goes_left: Bins
+) -> None:
+    """Missing values not met here join the heavier side."""
+    low, high = order[last], order[last + 1]
+    cut = BIN_LIMIT if high == MISSING_BIN else _shortest_cut(low, high, digits)
     for position in range(BIN_LIMIT):
         goes_left[position] = position <= cut
     if order[0] != MISSING_BIN:

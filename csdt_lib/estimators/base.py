@@ -20,8 +20,21 @@ from csdt_lib.estimators.training import Training, prepare
 from csdt_lib.model.model import Model
 from csdt_lib.tables.columns import Floats, as_table
 
+MAX_LEAVES = 4096
+MAX_TABLES = 2
+
 
 class Classifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
+    """The parameters that every classifier takes.
+
+    costs: what each outcome costs; without them, errors are minimised.
+    ignore: columns not to learn from. The costs may still name them.
+    positive: the class that an alert is for; by default the rarer.
+    monotone: `{column: 1}` if risk may only rise with a column, `-1` if it may only fall.
+    n_jobs: threads; by default all cores. The model does not depend on it.
+    random_state: seeds the sampling and the inner folds.
+    """
+
     costs: Costs | None
     ignore: Sequence[str] | None
     positive: Any
@@ -29,13 +42,16 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
     n_jobs: int | None
     random_state: Any
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Learn from a DataFrame or an array. A row of weight w counts as w rows."""
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Learn from a DataFrame or an array.
+
+        A row of weight w counts as w rows. Rows of one group, such as a card, share an inner fold.
+        """
         if y is None:
             raise InputError("fit requires y to be passed, but the target y is None.")
         table = _checked_table(X)
         training = prepare(
-            table, y, sample_weight, self.costs, self.ignore, self.positive, self.monotone
+            table, y, sample_weight, groups, self.costs, self.ignore, self.positive, self.monotone
         )
         seed = check_random_state(self.random_state).randint(2**31)
         with Workers(self.n_jobs) as workers:

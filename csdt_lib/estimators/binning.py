@@ -1,17 +1,22 @@
 """The training rows as the engine takes them: binned columns, and bands for many-levelled text."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
-from csdt_lib.engine.bands import FOLDS, band_by_risk
+from csdt_lib.engine.bands import FOLDS, Banding, band_by_risk, bands_by_usual_size
 from csdt_lib.engine.edges import sample_rows
 from csdt_lib.engine.features import Binned, TextFeature, bin_table
 from csdt_lib.engine.threads import Workers
 from csdt_lib.estimators.training import Training
 
-RISK_BANDS = 5
-MAX_LEVEL_TABLES = 2
+READABLE_BANDS = 5
+FINE_RISK_BANDS = 16
+FINE_SIZE_BANDS = 64
 FEW_LEVELS = 32  # up to here, naming levels serves as well as a table
-MIN_BAND_GAIN = 5.0  # nats on held-out rows; a useless column almost never reaches it
+MIN_RISK_GAIN = 5.0  # nats on held-out rows; a useless column almost never reaches it
+
+TableKey = tuple[str, str | None]  # a text column, and what orders its bands
 
 
 def bin_training(training: Training, workers: Workers) -> Binned:
@@ -19,23 +24,53 @@ def bin_training(training: Training, workers: Workers) -> Binned:
     return bin_table(training.table, training.directions, samples, workers)
 
 
-def with_bands(
+def with_fine_bands(binned: Binned, training: Training, generator: np.random.Generator) -> Binned:
+    """Add every useful table, for a model that nobody has to read."""
+    by_risk = _by_risk(binned, training, generator, FINE_RISK_BANDS)
+    return _joined(binned, by_risk + _by_size(binned, FINE_SIZE_BANDS))
+
+
+def with_readable_bands(
     binned: Binned,
     training: Training,
     generator: np.random.Generator,
-    n_bands: int = RISK_BANDS,
-    max_tables: int | None = MAX_LEVEL_TABLES,
+    max_tables: int,
+    worth: Mapping[TableKey, float] | None = None,
 ) -> Binned:
-    """Add a banded copy of the text columns whose levels best predict the positive class."""
-    wide = [
-        feature
-        for feature in binned.features
-        if isinstance(feature, TextFeature) and len(feature.levels) > FEW_LEVELS
-    ]
-    if not wide or max_tables == 0:
+    """Add the best few tables: those of most `worth` to a teacher, or else of most risk."""
+    if not max_tables:
         return binned
-    weights = training.row_weights
-    hits, folds = weights * training.actual, generator.integers(FOLDS, size=len(weights))
-    bandings = [band_by_risk(feature, weights, hits, folds, n_bands) for feature in wide]
-    useful = sorted((b for b in bandings if b.gain > MIN_BAND_GAIN), key=lambda b: -b.gain)
-    return binned.joined([(banding.feature, banding.bins) for banding in useful[:max_tables]])
+    bandings = _by_risk(binned, training, generator, READABLE_BANDS)
+    if worth is not None:
+        bandings += _by_size(binned, READABLE_BANDS)
+        bandings.sort(key=lambda each: -worth.get((each.feature.column, each.feature.by), 0))
+    return _joined(binned, bandings[:max_tables])
+
+
+def _by_risk(
+    binned: Binned, training: Training, generator: np.random.Generator, n_bands: int
+) -> list[Banding]:
+    if not (wide := _wide(binned)):
+        return []
+    weights, folds = training.row_weights, training.folds(FOLDS, generator)
+    hits = weights * training.actual
+    bandings = (band_by_risk(feature, weights, hits, folds, n_bands) for feature in wide)
+    return sorted((b for b in bandings if b.merit > MIN_RISK_GAIN), key=lambda b: -b.merit)
+
+
+def _by_size(binned: Binned, n_bands: int) -> list[Banding]:
+    return [each for text in _wide(binned) for each in bands_by_usual_size(text, binned, n_bands)]
+
+
+def _wide(binned: Binned) -> list[TextFeature]:
+    texts = (feature for feature in binned.features if isinstance(feature, TextFeature))
+    return [text for text in texts if len(text.levels) > FEW_LEVELS]
+
+
+def _joined(binned: Binned, bandings: list[Banding]) -> Binned:
+    if not bandings:
+        return binned
+    return Binned(
+        [*binned.features, *(banding.feature for banding in bandings)],
+        np.column_stack([binned.bins, *(banding.bins for banding in bandings)]),
+    )

@@ -33,6 +33,7 @@ class Training:
     class_weights: Floats
     positive_index: int
     costs: Costs
+    groups: Integers | None
 
     @property
     def classes(self) -> tuple[Label, ...]:
@@ -41,6 +42,10 @@ class Training:
     @property
     def is_binary(self) -> bool:
         return len(self.labels) == 2
+
+    @property
+    def base_rate(self) -> float:
+        return float(self.class_weights[self.positive_index] / self.class_weights.sum())
 
     @cached_property
     def actual(self) -> Flags:
@@ -57,7 +62,7 @@ class Training:
 
     @property
     def stat_order(self) -> list[int]:
-        """The classes with the positive one second: bands and monotone columns refer to that one."""
+        """The classes with the positive one second, where the engine looks for risk."""
         order = [code for code in range(len(self.labels)) if code != self.positive_index]
         order.insert(1, self.positive_index)
         return order
@@ -74,6 +79,19 @@ class Training:
         rows = rows[:: len(rows) // 100_000 + 1]
         values = regret(self.row_costs.take(rows)).clip(0)
         return float(np.average(values, weights=self.row_weights[rows]))
+
+    def folds(
+        self, count: int, generator: np.random.Generator, rows: Any = slice(None)
+    ) -> Integers:
+        """An inner fold for each of the rows, with classes spread evenly and groups kept whole."""
+        codes, member = self.codes[rows], slice(None)
+        if self.groups is not None:
+            _, first, member = np.unique(self.groups[rows], return_index=True, return_inverse=True)
+            codes = codes[first]
+        order = generator.permutation(len(codes))
+        folds = np.empty(len(codes), np.uint8)
+        folds[order[np.argsort(codes[order], kind="stable")]] = np.arange(len(codes)) % count
+        return folds[member]
 
     def model(
         self, form: Form, columns: Sequence[Column], trees: Sequence[Tree], **sums: Any
@@ -98,6 +116,7 @@ def prepare(
     table: pd.DataFrame,
     labels: Any,
     sample_weight: Any,
+    groups: Any,
     costs: Costs | None,
     ignore: Any,
     positive: Any,
@@ -110,7 +129,9 @@ def prepare(
     if len(labels) != len(table) or not len(table):
         raise InputError(f"The table has {len(table):,} rows and there are {len(labels):,} labels.")
     weights = _checked_weights(sample_weight, len(table))
+    groups = _checked_groups(groups, len(table))
     if weights is not None and not weights.all():
+        groups = None if groups is None else groups[weights > 0]
         table, labels, weights = (each[weights > 0] for each in (table, labels, weights))
     codes, classes = _encode(labels)
     class_weights = np.bincount(codes, weights).astype(np.float64)
@@ -131,7 +152,10 @@ def prepare(
         class_weights,
         index,
         (costs or Costs()).for_classes(known, known[index]),
+        groups,
     )
+    if monotone and not training.is_binary:
+        raise InputError(f"`monotone` suits two classes, but the labels have {len(classes)}.")
     if training.is_binary:
         refuse_leaking_costs(training.costs, table, training.actual)
         _ = training.row_costs  # refuses missing costs before any work
@@ -151,6 +175,15 @@ def _checked_weights(sample_weight: Any, n_rows: int) -> Floats | None:
         raise InputError("Sample weights must be finite and not negative, and not all zero.")
     # A weight counts rows. Shares that sum to 1 would otherwise look like a single row.
     return weights / min(1.0, weights.max())
+
+
+def _checked_groups(groups: Any, n_rows: int) -> Integers | None:
+    if groups is None:
+        return None
+    codes, found = pd.factorize(column_or_1d(groups), use_na_sentinel=False)
+    if len(codes) != n_rows or len(found) < 2:
+        raise InputError(f"groups needs a value for each of the {n_rows:,} rows, not all the same.")
+    return codes
 
 
 def _encode(labels: Any) -> tuple[Integers, NDArray[Any]]:

@@ -7,21 +7,35 @@ import numpy as np
 
 from csdt_lib.costs.costs import Costs
 from csdt_lib.engine.threads import Workers
-from csdt_lib.estimators.base import Classifier, whole_number
-from csdt_lib.estimators.binning import bin_training, with_bands
+from csdt_lib.estimators.base import MAX_LEAVES, MAX_TABLES, Classifier, whole_number
+from csdt_lib.estimators.binning import bin_training, with_readable_bands
+from csdt_lib.estimators.lesson import Lesson
 from csdt_lib.estimators.training import Training
-from csdt_lib.estimators.tree_fitting import fit_tree
+from csdt_lib.estimators.tree_fitting import fit_tree, taught_tree_drafts
 from csdt_lib.model.model import Model
-
-MAX_LEAVES = 4096
 
 
 class CostSensitiveTreeClassifier(Classifier):
+    """A tree of at most `max_leaves` leaves, with at most `max_tables` tables of levels.
+
+    With `taught=True` it learns from a booster's probabilities instead of the raw labels, which
+    takes longer. See `Classifier` for the other parameters.
+
+    >>> import pandas as pd
+    >>> table = pd.DataFrame({"amount": [20, 900] * 50, "abroad": [True] * 40 + [False] * 60})
+    >>> labels = [1] * 8 + [0] * 92
+    >>> model = CostSensitiveTreeClassifier(Costs(fn="amount", fp=5, tp=5)).fit(table, labels)
+    >>> model.predict(table[:2]).tolist()  # the same risk is worth a review at 900, not at 20
+    [0, 1]
+    """
+
     def __init__(
         self,
         costs: Costs | None = None,
         *,
         max_leaves: int = 32,
+        taught: bool = False,
+        max_tables: int = MAX_TABLES,
         ignore: Sequence[str] | None = None,
         positive: Any = None,
         monotone: Mapping[str, int] | None = None,
@@ -30,6 +44,8 @@ class CostSensitiveTreeClassifier(Classifier):
     ) -> None:
         self.costs = costs
         self.max_leaves = max_leaves
+        self.taught = taught
+        self.max_tables = max_tables
         self.ignore = ignore
         self.positive = positive
         self.monotone = monotone
@@ -40,5 +56,10 @@ class CostSensitiveTreeClassifier(Classifier):
         self, training: Training, generator: np.random.Generator, workers: Workers
     ) -> Model:
         max_leaves = whole_number(self.max_leaves, "max_leaves", 1, MAX_LEAVES)
-        binned = with_bands(bin_training(training, workers), training, generator)
-        return fit_tree(training, binned, max_leaves, workers)
+        max_tables = whole_number(self.max_tables, "max_tables", 0, MAX_TABLES)
+        if self.taught:
+            lesson = Lesson.prepare(training, max_tables, generator, workers)
+            return taught_tree_drafts(lesson, max_leaves, workers)[0].frozen()
+        binned = bin_training(training, workers)
+        binned = with_readable_bands(binned, training, generator, max_tables)
+        return fit_tree(training, binned, max_leaves, workers).frozen()

@@ -17,19 +17,23 @@ class Range:
     low: float = -math.inf
     high: float = math.inf
     missing: bool = False
+    by: str | None = None  # on a text column, picks the table of bands
 
     def merged(self, other: "Condition") -> "Range | None":
-        if not isinstance(other, Range) or other.column.name != self.column.name:
+        if not isinstance(other, Range) or (other.column.name, other.by) != (
+            self.column.name,
+            self.by,
+        ):
             return None
         low, high = max(self.low, other.low), min(self.high, other.high)
-        return Range(self.column, low, high, self.missing and other.missing)
+        return Range(self.column, low, high, self.missing and other.missing, self.by)
 
     def __str__(self) -> str:
         name = self.column.name
-        if self.low >= self.high:
-            return f"{name} is missing"
         if self.column.kind == "text":
             return f"{name} is in {self._bands()}"
+        if self.low >= self.high:
+            return f"{name} is missing"
         if (self.low, self.high) == (-math.inf, math.inf):
             return f"{name} is not missing"
         shown = self.missing and self.column.fill is None
@@ -45,9 +49,11 @@ class Range:
         return f"{number_text(self.low)} < {name} <= {number_text(self.high)}"
 
     def _bands(self) -> str:
-        top = max(*self.column.bands, self.column.default_band or 1)
+        table = self.column.table_by(self.by)
+        top = max((*table.bands, table.default_band))
         first, last = int(max(self.low, 0)) + 1, int(min(self.high, top))
-        return f"band {first}" if first >= last else f"bands {first} to {last}"
+        span = f"band {first}" if first == last else f"bands {first} to {last}"
+        return f"{span} by {table.title}"
 
 
 @dataclass(frozen=True)
@@ -88,8 +94,8 @@ def side_of(split: Split, column: Column, left: bool) -> Condition:
         return Levels(column, split.levels, split.missing, inside=left)
     cut = -math.inf if split.cut is None else split.cut
     if left:
-        return Range(column, high=cut, missing=split.missing)
-    return Range(column, low=cut, missing=not split.missing)
+        return Range(column, high=cut, missing=split.missing, by=split.by)
+    return Range(column, low=cut, missing=not split.missing, by=split.by)
 
 
 def merge(path: Iterable[Condition]) -> list[Condition]:

@@ -68,11 +68,16 @@ class Definition(Frozen):
         """One rule for each leaf."""
         return [rule for rules in self.rules_by_tree() for rule in rules]
 
+    def lines(self) -> list[list[Rule]]:
+        """A scorecard's rules that carry points. Within each group, at most one holds."""
+        groups = ([rule for rule in rules if rule.value] for rules in self.rules_by_tree())
+        return [group for group in groups if group]
+
     def outline(self, tree: int = 0) -> Branch:
         return outline_of(self.trees[tree], self.column_named, self._shown)
 
     def level_tables(self) -> list[LevelTable]:
-        return [LevelTable.of(each) for each in self.columns if each.default_band is not None]
+        return [LevelTable.of(each, table) for each in self.columns for table in each.tables]
 
     @property
     def _shown(self) -> int:

@@ -1,13 +1,14 @@
 """From the engine's trees over bins to trees over the table's own values."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 
 from csdt_lib.engine.binning import FIRST_LEVEL_BIN, MISSING_BIN, OTHER_BIN, Bins
 from csdt_lib.engine.features import BandFeature, Binned, NumberFeature, TextFeature
 from csdt_lib.engine.routing import LEAF, Routes
-from csdt_lib.model.parts import Column, Node, Split, Tree
+from csdt_lib.model.parts import Column, Node, Split, Table, Tree
 from csdt_lib.tables.columns import Floats
 
 
@@ -18,55 +19,52 @@ class Freezer:
         self._binned = binned
         self._fills: dict[int, float | None] = {}
 
-    def tree(self, routes: Routes, rows: Floats, values: Floats, output: int = 0) -> Tree:
-        """The nodes that the root reaches, renumbered breadth first."""
+    def tree(self, routes: Routes, rows: Floats | None, values: Floats, output: int = 0) -> Tree:
+        """The nodes are renumbered breadth first."""
+        columns, lefts = routes.column.tolist(), routes.left.tolist()
+        counts = [0] * len(lefts) if rows is None else rows.clip(0).round(3).tolist()
+        listed = values.reshape(len(lefts), -1).tolist()
         order, nodes = [0], []
         for node in order:
             split = None
-            if routes.column[node] != LEAF:
-                split, swapped = self._split(
-                    routes.column[node], routes.goes_left[node], len(order)
-                )
-                order += [routes.left[node] + swapped, routes.left[node] + (not swapped)]
-            value = tuple(np.atleast_1d(values[node]).tolist())
-            nodes.append(Node(rows=max(0.0, round(float(rows[node]), 3)), value=value, split=split))
+            if columns[node] != LEAF:
+                split, swapped = self._split(columns[node], routes.goes_left[node], len(order))
+                order += [lefts[node] + swapped, lefts[node] + (not swapped)]
+            nodes.append(Node(rows=counts[node], value=listed[node], split=split))
         return Tree(nodes=tuple(nodes), output=output)
 
     def columns(self) -> tuple[Column, ...]:
         described: dict[str, Column] = {}
-        for index in sorted(self._fills):  # a column's table comes after it, and replaces it
-            match feature := self._binned.features[index]:
-                case NumberFeature(column=name, is_flag=is_flag):
-                    fill = self._fills[index]
-                    column = Column(name=name, kind="flag" if is_flag else "number", fill=fill)
-                case TextFeature(column=name, levels=levels):
-                    column = Column(name=name, kind="text", levels=tuple(levels))
-                case BandFeature(column=name, levels=levels):
-                    column = Column(
-                        name=name,
-                        kind="text",
-                        levels=tuple(levels),
-                        bands=tuple(feature.bands.tolist()),
-                        default_band=feature.default_band,
-                    )
-            described[name] = column
+        for index in sorted(self._fills):
+            feature = self._binned.features[index]
+            name = feature.column
+            if isinstance(feature, NumberFeature):
+                kind: Literal["flag", "number"] = "flag" if feature.is_flag else "number"
+                described[name] = Column(name=name, kind=kind, fill=self._fills[index])
+                continue
+            tables = described[name].tables if name in described else ()
+            if isinstance(feature, BandFeature):
+                bands = tuple(feature.bands.tolist())
+                tables += (Table(by=feature.by, bands=bands, default_band=feature.default_band),)
+            levels = tuple(feature.levels)
+            described[name] = Column(name=name, kind="text", levels=levels, tables=tables)
         return tuple(described.values())
 
     def _split(self, index: int, goes_left: Bins, left: int) -> tuple[Split, bool]:
         """The split, and whether its left side is the engine's right side."""
-        feature, fill = self._binned.features[index], self._fill(int(index))
-        sides = goes_left[: feature.n_bins].astype(bool)
+        feature, fill = self._binned.features[index], self._fill(index)
+        sides = goes_left[: feature.n_bins]
         if isinstance(feature, TextFeature):
             named = sides != sides[OTHER_BIN]
             levels = _names(feature.levels, feature.named[named[FIRST_LEVEL_BIN:]].tolist())
             missing = bool(named[MISSING_BIN])
             split = Split(column=feature.column, levels=levels, missing=missing, left=left)
             return split, bool(sides[OTHER_BIN])
-        last = int(sides[1:].sum())
+        last = int(np.count_nonzero(sides[1:]))
         if last in (0, feature.n_bins - 1):
             return Split(column=feature.column, missing=True, left=left), last > 0
         if isinstance(feature, BandFeature):
-            return Split(column=feature.column, cut=last, left=left), False
+            return Split(column=feature.column, cut=last, by=feature.by, left=left), False
         cut = float(feature.edges[last - 1])
         missing = bool(sides[MISSING_BIN]) if fill is None else fill <= cut
         return Split(column=feature.column, cut=cut, missing=missing, left=left), False

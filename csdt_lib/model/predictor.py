@@ -28,7 +28,7 @@ class _Input:
     """One way of reading one column: by level, or by value (for a text column, by band)."""
 
     def __init__(self, column: Column, by_level: bool, splits: list[Split]) -> None:
-        self.column = column
+        self.column, self._by = column, splits[0].by
         self.named = sorted({level for split in splits for level in split.levels})
         cuts = sorted({split.cut for split in splits if split.cut is not None})
         self.edges: Floats | None = None if by_level else np.array(cuts, np.float64)
@@ -43,7 +43,8 @@ class _Input:
             bins = positions(levels, self.named, OTHER_BIN - FIRST_LEVEL_BIN) + FIRST_LEVEL_BIN
             bins[-1] = MISSING_BIN
             return bins.astype(np.uint8)[codes]
-        bands = np.array([*self.column.bands, self.column.default_band], np.int16)
+        table = self.column.table_by(self._by)
+        bands = np.array([*table.bands, table.default_band], np.uint8)
         return bands[positions(levels, self.column.levels)][codes]
 
     def mark(self, split: Split, goes_left: Bins) -> None:
@@ -57,13 +58,13 @@ class _Input:
 class Predictor:
     def __init__(self, columns: Sequence[Column], trees: Sequence[Tree]) -> None:
         self._columns = {column.name: column for column in columns}
-        grouped: dict[tuple[str, bool], list[Split]] = {}
+        grouped: dict[tuple[str, bool, str | None], list[Split]] = {}
         for split in (split for tree in trees for split in tree.splits):
             grouped.setdefault(self._key(split), []).append(split)
         self._index = {key: index for index, key in enumerate(grouped)}
         self._inputs = [
             _Input(self._columns[name], by_level, splits)
-            for (name, by_level), splits in grouped.items()
+            for (name, by_level, _), splits in grouped.items()
         ]
         self._binner = Binner([each.edges for each in self._inputs])
         self.routes = [self._routes(tree) for tree in trees]
@@ -81,8 +82,9 @@ class Predictor:
 
         return thread_map(run, blocks(len(table), self._binner.block_rows) or [slice(0, 0)], n_jobs)
 
-    def _key(self, split: Split) -> tuple[str, bool]:
-        return split.column, self._columns[split.column].kind == "text" and split.cut is None
+    def _key(self, split: Split) -> tuple[str, bool, str | None]:
+        by_level = self._columns[split.column].kind == "text" and split.cut is None
+        return split.column, by_level, split.by
 
     def _routes(self, tree: Tree) -> Routes:
         size = len(tree.nodes)

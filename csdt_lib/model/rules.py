@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from csdt_lib.model.conditions import Condition, merge, side_of
-from csdt_lib.model.parts import Column, Tree
+from csdt_lib.model.parts import Column, Table, Tree
 
 
 @dataclass(frozen=True)
@@ -63,21 +63,22 @@ def _sides(tree: Tree, number: int, columns: Mapping[str, Column]) -> list[tuple
 
 @dataclass(frozen=True)
 class LevelTable:
-    """A text column's levels by risk band. Any other level, or none, is in `default_band`."""
+    """A text column's levels by band. Any other level, or none, is in `default_band`."""
 
     column: str
+    by: str | None
+    title: str  # what the bands follow, in words
     bands: dict[int, tuple[str, ...]]
     default_band: int
 
     @classmethod
-    def of(cls, column: Column) -> "LevelTable":
-        assert column.default_band is not None
+    def of(cls, column: Column, table: Table) -> "LevelTable":
         grouped: dict[int, list[str]] = {}
-        for band, level in sorted(zip(column.bands, column.levels, strict=True)):
-            if band != column.default_band:
+        for band, level in sorted(zip(table.bands, column.levels, strict=True)):
+            if band != table.default_band:
                 grouped.setdefault(band, []).append(level)
         bands = {band: tuple(levels) for band, levels in grouped.items()}
-        return cls(column.name, bands, column.default_band)
+        return cls(column.name, table.by, table.title, bands, table.default_band)
 
     @property
     def size(self) -> int:

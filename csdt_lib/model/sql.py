@@ -9,6 +9,8 @@ from csdt_lib.model.definition import Definition
 from csdt_lib.model.parts import Split, Tree
 from csdt_lib.model.rules import LevelTable
 
+_TERMS_IN_BRACKETS = 40
+
 
 @dataclass(frozen=True)
 class Dialect:
@@ -59,7 +61,9 @@ class _Writer:
     def __init__(self, model: Definition, dialect: Dialect) -> None:
         self._model, self._dialect = model, dialect
         self._aliases: dict[str, str] = {}
-        self._bands = {table.column: self._band(table) for table in model.level_tables()}
+        self._bands = {
+            (table.column, table.by): self._band(table) for table in model.level_tables()
+        }
 
     def inputs(self) -> dict[str, str]:
         return {alias: expression for expression, alias in self._aliases.items()}
@@ -68,7 +72,17 @@ class _Writer:
         """Steps that end with a column p0, p1, ... for each class that the decision needs."""
         model = self._model
         wanted = [model.positive_index] if model.is_binary else range(len(model.classes))
-        return [{f"p{index}": self._cases(model.trees[0], 0, index, "  ") for index in wanted}]
+        if model.form == "tree":
+            return [{f"p{index}": self._cases(model.trees[0], 0, index, "  ") for index in wanted}]
+        if model.is_binary:
+            log_odds = f"{self._dialect.functions['max']}({self._sum(0)}, -700e0)"
+            return [{f"p{model.positive_index}": f"1 / (1 + EXP(-{log_odds}))"}]
+        largest = f"{self._dialect.functions['max']}({', '.join(f's{k}' for k in wanted)})"
+        return [
+            {f"s{k}": self._sum(k) for k in wanted},
+            {f"e{k}": f"EXP(s{k} - {largest})" for k in wanted},
+            {f"p{k}": f"e{k} / ({' + '.join(f'e{other}' for other in wanted)})" for k in wanted},
+        ]
 
     def decision(self) -> str:
         model, cost = self._model, self._cost
@@ -94,8 +108,17 @@ class _Writer:
         )
         return f"CASE {self._dialect.functions['min']}({', '.join(expected)}){choices} END"
 
+    def _sum(self, output: int) -> str:
+        model = self._model
+        terms = [self._cases(tree, 0, 0, "  ") for tree in model.trees if tree.output == output]
+        while len(terms) > 1:  # in brackets of a few dozen: parsers refuse a chain of a thousand
+            starts = range(0, len(terms), _TERMS_IN_BRACKETS)
+            terms = ["(" + "\n  + ".join(terms[k : k + _TERMS_IN_BRACKETS]) + ")" for k in starts]
+        total = terms[0] if terms else "0"
+        return f"{_double(model.intercept[output])} + {_double(model.scale)} * {total}"
+
     def _cases(self, tree: Tree, number: int, entry: int, indent: str) -> str:
-        """Chains run through ELSE and the larger side, which keeps nesting within parsers' limits."""
+        """The larger side continues the chain, which keeps nesting within parsers' limits."""
         node, lines = tree.nodes[number], []
         while split := node.split:
             test, nested, rest = self._test(split), split.left, split.left + 1
@@ -111,7 +134,9 @@ class _Writer:
             value = self._number(split.column)
         else:
             by_level = split.cut is None
-            value = self._alias(self._text(split.column) if by_level else self._bands[split.column])
+            value = self._alias(
+                self._text(split.column) if by_level else self._bands[split.column, split.by]
+            )
         tests = [f"{value} <= {_double(split.cut)}"] if split.cut is not None else []
         tests += [f"{value} IN ({', '.join(map(_literal, split.levels))})"] if split.levels else []
         tests += [f"{value} IS NULL"] if split.missing else []

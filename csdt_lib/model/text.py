@@ -1,5 +1,7 @@
 """The whole model in words, complete enough to apply by hand."""
 
+import math
+from collections import Counter
 from collections.abc import Iterator
 
 from csdt_lib.model.conditions import number_text
@@ -8,7 +10,11 @@ from csdt_lib.model.rules import Branch
 
 
 def to_text(model: Definition) -> str:
-    sections = [_tree(model), decision_rule(model), reading_notes(model), _level_tables(model)]
+    if model.form == "boosted":
+        sections = [_black_box(model), decision_rule(model)]
+    else:
+        body = [_tree(model)] if model.form == "tree" else [_points(model), [points_rule(model)]]
+        sections = [*body, decision_rule(model), reading_notes(model), _level_tables(model)]
     return "\n\n".join("\n".join(lines) for lines in sections if lines)
 
 
@@ -23,6 +29,16 @@ def decision_rule(model: Definition) -> list[str]:
         f"Decide {model.positive} if p * {gain} > (1 - p) * {loss}, else {model.negative}, "
         f"where p is the probability of {model.positive}."
     ]
+
+
+def points_rule(model: Definition) -> str:
+    """How a scorecard's total becomes a probability."""
+    doubling = number_text(round(math.log(2) / model.scale, 9))
+    even = number_text(round(-model.intercept[0] / model.scale, 9) + 0.0)
+    return (
+        f"Add the points of every line that holds. Then p = 1 / (1 + 2 ^ (({even} - total) / "
+        f"{doubling})): the odds are even at {even} points, and double with every {doubling}."
+    )
 
 
 def reading_notes(model: Definition) -> list[str]:
@@ -64,10 +80,26 @@ def _tree(model: Definition) -> list[str]:
     return list(lines(root)) or [f"every row: {leaf(root)}"]
 
 
+def _points(model: Definition) -> list[str]:
+    lines = (f"{rule.value:+6.0f}  {rule.text}" for rules in model.lines() for rule in rules)
+    return ["Points  Line", *lines]
+
+
+def _black_box(model: Definition) -> list[str]:
+    uses = Counter(split.column for tree in model.trees for split in tree.splits)
+    return [
+        f"A sum of {len(model.trees):,} boosted trees, too many to read. Splits by column:",
+        *_indented([f"{name}: {count:,}" for name, count in uses.most_common()]),
+    ]
+
+
 def _level_tables(model: Definition) -> list[str]:
     lines = []
     for table in model.level_tables():
-        lines.append(f"Bands of {table.column}; any other level is in band {table.default_band}:")
+        lines.append(
+            f"Bands of {table.column} by {table.title}; "
+            f"any other level is in band {table.default_band}:"
+        )
         lines += _indented(
             [
                 f"band {band}: " + ", ".join(f'"{level}"' for level in levels)

@@ -1,0 +1,136 @@
+"""Gradient boosting in stages.
+
+A stage draws rows in proportion to their gradient, grows a few trees on that sample alone, and
+only then scores every row. With rare positives the sample is a sliver of the table.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from csdt_lib.engine.binning import Bins
+from csdt_lib.engine.criteria import NEWTON
+from csdt_lib.engine.features import Binned
+from csdt_lib.engine.growing import Grower, GrownTree
+from csdt_lib.engine.histograms import Rows
+from csdt_lib.engine.links import probabilities_of
+from csdt_lib.engine.monotone import made_monotone
+from csdt_lib.engine.routing import Forest, add_values
+from csdt_lib.engine.sampling import draw_by_importance
+from csdt_lib.engine.splitting import SplitRules
+from csdt_lib.engine.threads import SERIAL, Workers, blocks
+from csdt_lib.tables.columns import Flags, Floats, Integers
+
+STAGE_ROUNDS = 10
+MAX_STEP = 3.0  # in log-odds; Newton's own step is vast in a leaf of a few very rare positives
+_BLOCK_ROWS = 1 << 15
+
+
+@dataclass(frozen=True)
+class BoostRules:
+    rate: float
+    max_leaves: int
+    ridge: float
+    min_weight: float
+    level_prior: float
+    luck: float
+    column_share: float
+    row_share: float
+
+
+class Problem(NamedTuple):
+    binned: Binned
+    targets: Flags  # one line for each class, or for the positive one of two
+    weights: Floats
+    intercept: Floats
+
+
+class Step(NamedTuple):
+    """One tree, and what its leaves add to one output."""
+
+    tree: GrownTree
+    values: Floats
+    output: int
+
+
+def forest_of(steps: Sequence[Step]) -> Forest:
+    return Forest.of(
+        [step.tree.routes for step in steps],
+        [step.values for step in steps],
+        [step.output for step in steps],
+    )
+
+
+class Booster:
+    """One sequence of trees. Rows of weight 0 are scored but not learnt from."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        rules: BoostRules,
+        columns: Rows,
+        generator: np.random.Generator,
+        workers: Workers = SERIAL,
+    ) -> None:
+        self.steps: list[Step] = []
+        self.scores = np.repeat(problem.intercept[:, None], len(problem.weights), axis=1)
+        self._problem, self._rules, self._columns = problem, rules, columns
+        self._generator, self._workers = generator, workers
+        self._layout = problem.binned.layout
+        self._is_monotone = problem.binned.has_monotone_numbers
+        splits = SplitRules(
+            NEWTON, rules.min_weight, rules.ridge, rules.level_prior, luck=rules.luck
+        )
+        self._grower = Grower(self._layout, splits, 2, rules.max_leaves, workers)
+
+    def advance(self, max_rounds: int = STAGE_ROUNDS) -> None:
+        """Run one stage."""
+        rows, weights = self._draw()
+        bins = self._problem.binned.bins.take(rows, axis=0)
+        targets, scores = self._problem.targets.take(rows, axis=1), self.scores.take(rows, axis=1)
+        stats, steps = np.empty((len(rows), 2)), []
+        for _ in range(min(max_rounds, STAGE_ROUNDS)):
+            for output, chance in enumerate(probabilities_of(scores)):
+                stats[:, 0] = weights * chance * (1 - chance)
+                stats[:, 1] = weights * (targets[output] - chance)
+                steps.append(self._step(bins, stats, output))
+            self._add(forest_of(steps[-len(scores) :]), bins, scores)
+        self._add(forest_of(steps), self._problem.binned.bins, self.scores)
+        self.steps += steps
+
+    def _draw(self) -> tuple[Integers, Floats]:
+        targets, weights = self._problem.targets, self._problem.weights
+        errors = np.empty(len(weights))
+
+        def measure(rows: slice) -> None:
+            residuals = targets[:, rows] - probabilities_of(self.scores[:, rows])
+            errors[rows] = np.abs(residuals).max(axis=0)
+
+        self._workers.map(measure, blocks(len(errors), _BLOCK_ROWS))
+        total = errors.sum()
+        # Enough that every row with a large error is drawn, as far as the table's size allows.
+        budget = min(max(5_000, 5 * total), 40_000 + len(errors) / 10)
+        errors += total / len(errors) / 4  # rows that look settled keep a chance
+        errors *= weights
+        return draw_by_importance(errors, weights, budget, self._generator)
+
+    def _step(self, bins: Bins, stats: Floats, output: int) -> Step:
+        rules, generator = self._rules, self._generator
+        rows = np.flatnonzero(generator.random(len(bins), np.float32) < rules.row_share)
+        count = math.ceil(rules.column_share * len(self._columns))
+        columns = np.sort(generator.permutation(self._columns)[:count])
+        tree = self._grower.grow(bins, stats, rows.astype(np.uint32), columns)
+        curvature = tree.totals[:, 0] + rules.ridge
+        values = (tree.totals[:, 1] / curvature).clip(-MAX_STEP, MAX_STEP)
+        if self._is_monotone:
+            values = made_monotone(tree.routes, values, curvature, self._layout)
+        return Step(tree, rules.rate * values, output)
+
+    def _add(self, forest: Forest, bins: Bins, scores: Floats) -> None:
+        self._workers.map(
+            lambda rows: add_values(forest, bins[rows], scores, rows.start),
+            blocks(len(bins), _BLOCK_ROWS),
+        )

@@ -1,0 +1,170 @@
+"""Boosting that needs no tuning: a few styles, each fitted once per inner fold, then blended.
+
+Noisy tables want small, cautious trees, and clean ones want large, bold trees. Held-out rows
+decide when each style stops and how much it counts.
+"""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+
+from csdt_lib.engine.boosting import Booster, BoostRules, Problem, Step
+from csdt_lib.engine.histograms import Rows
+from csdt_lib.engine.links import log_loss, probabilities_of
+from csdt_lib.engine.threads import Workers
+from csdt_lib.tables.columns import Floats, Integers
+
+CAUTIOUS = BoostRules(
+    rate=0.15,
+    max_leaves=6,
+    ridge=10.0,
+    min_weight=1.0,
+    level_prior=20.0,
+    luck=0.3,
+    column_share=0.35,
+    row_share=0.5,
+)
+BOLD = BoostRules(
+    rate=0.15,
+    max_leaves=20,
+    ridge=1.0,
+    min_weight=0.1,
+    level_prior=2.0,
+    luck=0.5,
+    column_share=0.6,
+    row_share=0.7,
+)
+FOCUSED = replace(BOLD, max_leaves=16, ridge=2.0, min_weight=0.3, level_prior=5.0, column_share=0.8)
+FOCUS = 0.9  # the focused style sees the columns that brought this share of the bold one's gain
+MAX_STAGES = 60
+PATIENCE = 2
+MIN_SAY = 0.1
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    intercept: Floats
+    steps: list[Step]
+    scores: Floats  # of the rows that it learnt from
+
+    def importance(self, n_columns: int) -> Floats:
+        return _importance(self.steps, n_columns)
+
+
+class _Style(NamedTuple):
+    steps: list[Step]  # of all its members, each of which counts in full
+    held_out: Floats  # each row's score from the member that did not see it, less the intercept
+    fitted: Floats  # the members' mean score, less the intercept
+
+
+def fit_sequence(
+    problem: Problem,
+    rules: BoostRules,
+    rounds: int,
+    generator: np.random.Generator,
+    workers: Workers,
+) -> Ensemble:
+    """Plain boosting: a fixed number of rounds on all rows."""
+    booster = Booster(problem, rules, _all_columns(problem), generator, workers)
+    while (left := rounds - len(booster.steps) // len(problem.targets)) > 0:
+        booster.advance(left)
+    return Ensemble(problem.intercept, booster.steps, booster.scores)
+
+
+def fit_committee(
+    problem: Problem,
+    folds: Integers,
+    overrides: dict[str, float],
+    generator: np.random.Generator,
+    workers: Workers,
+) -> Ensemble:
+    def fit(rules: BoostRules, columns: Rows) -> _Style:
+        rules = replace(rules, **overrides)  # type: ignore[arg-type]
+        return _fit_style(problem, rules, columns, folds, generator, workers)
+
+    columns = _all_columns(problem)
+    styles = [fit(CAUTIOUS, columns), fit(BOLD, columns)]
+    focus = _leading(_importance(styles[-1].steps, len(columns)))
+    if 0 < len(focus) <= len(columns) / 2:
+        styles.append(fit(FOCUSED, focus))
+    shift, says = _blend(problem, styles)
+    if says.min() < MIN_SAY * says.sum():  # a style that hardly counts is not worth its trees
+        styles = [
+            each for each, say in zip(styles, says, strict=True) if say >= MIN_SAY * says.sum()
+        ]
+        shift, says = _blend(problem, styles)
+    intercept, n_members = problem.intercept + shift, int(folds.max()) + 1
+    steps = [
+        step._replace(values=step.values * say / n_members)
+        for style, say in zip(styles, says, strict=True)
+        for step in style.steps
+    ]
+    scores = intercept[:, None] + np.tensordot(says, [style.fitted for style in styles], 1)
+    return Ensemble(intercept, steps, scores)
+
+
+def _fit_style(
+    problem: Problem,
+    rules: BoostRules,
+    columns: Rows,
+    folds: Integers,
+    generator: np.random.Generator,
+    workers: Workers,
+) -> _Style:
+    """The members advance together and stop together, as their pooled loss is the steadier."""
+    unseen = [folds == fold for fold in range(folds.max() + 1)]
+    members = [
+        Booster(problem._replace(weights=problem.weights * ~rows), rules, columns, own)
+        for rows, own in zip(unseen, generator.spawn(len(unseen)), strict=True)
+    ]
+    least, idle, start = np.inf, 0, problem.intercept[:, None]
+    for _ in range(MAX_STAGES):
+        workers.map(Booster.advance, members)
+        scores = [member.scores for member in members]
+        held_out = np.select(unseen, scores)
+        loss = log_loss(held_out, problem.targets, problem.weights)
+        if loss + max(0.1, loss / 1000) < least:
+            steps = [step for member in members for step in member.steps]
+            least, idle = loss, 0
+            best = _Style(steps, held_out - start, np.mean(scores, axis=0) - start)
+        elif (idle := idle + 1) == PATIENCE:
+            break
+    return best
+
+
+def _blend(problem: Problem, styles: list[_Style]) -> tuple[Floats, Floats]:
+    """A shift of the intercept and a say for each style, which also calibrates their sum."""
+    scores, even = np.array([style.held_out for style in styles]), 1 / len(styles)
+    n_outputs = len(problem.intercept)
+
+    def objective(point: Floats) -> tuple[float, Floats]:
+        shift, says = point[:n_outputs], point[n_outputs:]
+        blended = (problem.intercept + shift)[:, None] + np.einsum("s,sor->or", says, scores)
+        residuals = problem.weights * (probabilities_of(blended) - problem.targets)
+        loss = log_loss(blended, problem.targets, problem.weights) + 2 * ((says - even) ** 2).sum()
+        slopes = np.einsum("sor,or->s", scores, residuals) + 4 * (says - even)
+        return loss, np.concatenate([residuals.sum(axis=1), slopes])
+
+    start = np.concatenate([np.zeros(n_outputs), np.full(len(styles), even)])
+    bounds = [(None, None)] * n_outputs + [(0, 2)] * len(styles)
+    point = minimize(objective, start, jac=True, bounds=bounds, options={"ftol": 1e-6}).x
+    return point[:n_outputs], point[n_outputs:]
+
+
+def _importance(steps: list[Step], n_columns: int) -> Floats:
+    """Each column's gain, counting only what a split gained beyond one nat."""
+    columns = np.concatenate([step.tree.routes.column for step in steps])
+    gains = np.concatenate([step.tree.gains for step in steps])
+    return np.bincount(columns[columns >= 0], (gains[columns >= 0] - 1).clip(0), n_columns) + 0.0
+
+
+def _leading(importance: Floats) -> Rows:
+    order = np.argsort(-importance, kind="stable")
+    before = np.cumsum(importance[order]) - importance[order]
+    return np.sort(order[before < FOCUS * importance.sum()]).astype(np.uint32)
+
+
+def _all_columns(problem: Problem) -> Rows:
+    return np.arange(len(problem.binned.features), dtype=np.uint32)

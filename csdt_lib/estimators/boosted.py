@@ -1,0 +1,71 @@
+"""Gradient boosting on the same engine: the black box that the readable models are held to."""
+
+from collections.abc import Mapping, Sequence
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from csdt_lib.costs.costs import Costs
+from csdt_lib.engine.threads import Workers
+from csdt_lib.errors import InputError
+from csdt_lib.estimators.base import MAX_LEAVES, Classifier, whole_number
+from csdt_lib.estimators.binning import bin_training, with_fine_bands
+from csdt_lib.estimators.teacher import boost
+from csdt_lib.estimators.training import Training
+from csdt_lib.model.model import Model
+
+MAX_ROUNDS = 100_000
+
+
+class BoostedTreesClassifier(Classifier):
+    """Calibrated gradient boosting for any number of classes, with nothing to tune.
+
+    By default it blends a few styles of boosting, each stopped early on inner folds.
+    `n_estimators` asks for one plain sequence of that many rounds instead. `max_leaves` and
+    `learning_rate` replace the defaults in either case. See `Classifier` for the other parameters.
+    """
+
+    def __init__(
+        self,
+        costs: Costs | None = None,
+        *,
+        n_estimators: int | None = None,
+        max_leaves: int | None = None,
+        learning_rate: float | None = None,
+        ignore: Sequence[str] | None = None,
+        positive: Any = None,
+        monotone: Mapping[str, int] | None = None,
+        n_jobs: int | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.costs = costs
+        self.n_estimators = n_estimators
+        self.max_leaves = max_leaves
+        self.learning_rate = learning_rate
+        self.ignore = ignore
+        self.positive = positive
+        self.monotone = monotone
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def _fit_model(
+        self, training: Training, generator: np.random.Generator, workers: Workers
+    ) -> Model:
+        rounds, overrides = self.n_estimators, self._overrides()
+        if rounds is not None:
+            rounds = whole_number(rounds, "n_estimators", 1, MAX_ROUNDS)
+        binned = with_fine_bands(bin_training(training, workers), training, generator)
+        return boost(
+            training, binned, generator, workers, rounds=rounds, overrides=overrides
+        ).frozen()
+
+    def _overrides(self) -> dict[str, float]:
+        overrides: dict[str, float] = {}
+        if self.max_leaves is not None:
+            overrides["max_leaves"] = whole_number(self.max_leaves, "max_leaves", 2, MAX_LEAVES)
+        if (rate := self.learning_rate) is not None:
+            if not isinstance(rate, Real) or not 0 < rate <= 1:
+                raise InputError(f"learning_rate must be above 0 and at most 1, not {rate!r}.")
+            overrides["rate"] = float(rate)
+        return overrides

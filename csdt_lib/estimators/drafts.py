@@ -1,0 +1,64 @@
+"""Readable models of every size, still over bins, and the choice among them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from csdt_lib.engine.binning import Bins
+from csdt_lib.estimators.lesson import Lesson
+from csdt_lib.model.model import Model
+from csdt_lib.tables.columns import Floats
+
+SAME_MONEY = 0.001  # of the cost of deciding without a model
+SAME_RANKING = 0.05  # of the best draft's gain in log loss
+
+
+class Draft(Protocol):
+    @property
+    def n_splits(self) -> int: ...
+
+    def shares(self, bins: Bins) -> Floats:
+        """One line for each row, with its probability of each class."""
+
+    def frozen(self) -> Model: ...
+
+
+@dataclass(frozen=True)
+class Graded:
+    """A draft, as the teacher expects it to do. That is much steadier than a held-out fold."""
+
+    draft: Draft
+    cost: float  # as a share of the cost of deciding without a model
+    log_loss_gain: float
+
+
+def grade(drafts: Sequence[Draft], lesson: Lesson) -> list[Graded]:
+    training, weights, taught = lesson.training, lesson.teacher.weights, lesson.shares
+    costs = training.costs.as_cells(training.classes, training.classes[training.positive_index])
+    table = training.table[list(costs.columns)].take(lesson.teacher.rows)
+    expected = weights[:, None] * costs.expected(table, taught, training.classes)
+    regret = expected - expected.min(axis=1, keepdims=True)
+    scale = max(abs(expected.sum(axis=0).min()), regret.sum(axis=0).min(), 1e-300)
+    base = np.average(taught, axis=0, weights=weights)
+
+    def graded(draft: Draft) -> Graded:
+        shares = draft.shares(lesson.pool.bins)
+        decisions = costs.expected(table, shares, training.classes).argmin(axis=1)
+        cost = np.take_along_axis(regret, decisions[:, None], axis=1).sum() / scale
+        gain = np.einsum("r,ra,ra->", weights, taught, np.log(shares.clip(1e-12) / base))
+        return Graded(draft, float(cost), float(gain))
+
+    return [graded(draft) for draft in drafts]
+
+
+def choose(graded: Sequence[Graded], max_splits: int) -> Draft:
+    """The smallest draft that saves as much as the best one, and ranks rows about as well."""
+    fitting = [each for each in graded if each.draft.n_splits <= max_splits]
+    cheapest = min(each.cost for each in fitting)
+    as_cheap = [each for each in fitting if each.cost <= cheapest + SAME_MONEY]
+    sharpest = max(each.log_loss_gain for each in as_cheap)
+    enough = sharpest - SAME_RANKING * abs(sharpest) - 2.0  # two nats are lost in the noise
+    as_good = (each for each in as_cheap if each.log_loss_gain >= enough)
+    return min(as_good, key=lambda each: (each.draft.n_splits, each.cost)).draft
