@@ -33,7 +33,7 @@ def band_by_risk(
     n_levels = len(text.levels) + 1  # the first is "missing"
     cells = (text.codes + 1).astype(np.intp) * FOLDS + folds
     fold_weight, fold_hits = (
-        np.bincount(cells, values, n_levels * FOLDS).reshape(n_levels, FOLDS)
+        np.bincount(cells, values, n_levels * FOLDS).astype(np.float64).reshape(n_levels, FOLDS)
         for values in (weight, hits)
     )
     fold_weight[0] = fold_hits[0] = 0  # missing says nothing here; the plain column tests for it

@@ -17,7 +17,7 @@ def sample_rows(rare: Flags, weights: Floats | None) -> list[Integers]:
     On a small table, a row of whole weight w is drawn exactly w times.
     """
     generator = np.random.default_rng(0)
-    samples = []
+    samples: list[Integers] = []
     for members in (~rare, rare):
         rows = np.flatnonzero(members)
         reach = None if weights is None else np.cumsum(weights[rows])

@@ -110,7 +110,7 @@ def bin_table(
     def prepare(column: pd.Series) -> tuple[Feature, NDArray[Any]]:
         kind, name = kind_of(column), str(column.name)
         if kind == "text":
-            return _text_feature(column, samples)
+            return _text_feature(column)
         values = numbers(column)
         drawn = [values[rows] for rows in samples]
         edges, typical = find_edges(drawn, max_bins), _typical(drawn[0])
@@ -133,15 +133,13 @@ def _typical(values: NDArray[Any]) -> float:
     return next(value for value in shortened if low <= value <= high)
 
 
-def _text_feature(column: pd.Series, samples: list[Integers]) -> tuple[TextFeature, Bins]:
+def _text_feature(column: pd.Series) -> tuple[TextFeature, Bins]:
     codes, levels = level_names(column)
     named = np.arange(len(levels))
     if len(levels) > BIN_LIMIT - FIRST_LEVEL_BIN:
-        share = sum(
-            np.bincount(codes[rows] + 1, minlength=len(levels) + 1)[1:] / max(1, len(rows))
-            for rows in samples
-        )
-        named = np.sort(np.argsort(-share, kind="stable")[: BIN_LIMIT - FIRST_LEVEL_BIN])
+        # By count alone: if labels had a say, having a bin would give them away to every fold.
+        counts = np.bincount(codes + 1)[1:]
+        named = np.sort(np.argsort(-counts, kind="stable")[: BIN_LIMIT - FIRST_LEVEL_BIN])
     bin_of_level = np.full(len(levels) + 1, OTHER_BIN, np.uint8)
     bin_of_level[named] = np.arange(len(named)) + FIRST_LEVEL_BIN
     bin_of_level[-1] = MISSING_BIN

@@ -48,7 +48,7 @@ class _Data(NamedTuple):
 
 
 class _Nodes(NamedTuple):
-    count: NDArray[np.int64]  # one number, in an array so that kernels can change it
+    n_made: NDArray[np.int64]  # one number, in an array so that kernels can change it
     column: NDArray[np.int32]  # of the best split, whether or not it has been made
     left: NDArray[np.int32]  # 0 until the split is made
     goes_left: Bins
@@ -79,7 +79,7 @@ class Grower:
         self._workers = workers
         size = 2 * max_leaves - 1
         self._nodes = _Nodes(
-            count=np.zeros(1, np.int64),
+            n_made=np.zeros(1, np.int64),
             column=np.empty(size, np.int32),
             left=np.empty(size, np.int32),
             goes_left=np.zeros((size, BIN_LIMIT), np.uint8),
@@ -110,7 +110,7 @@ class Grower:
         nodes.spans[0, :n_shards] = list(
             pairwise(len(rows) * shard // n_shards for shard in range(n_shards + 1))
         )
-        nodes.count[0] = 1
+        nodes.n_made[0] = 1
         nodes.spans[1:, n_shards:] = 0
         self._count(data, 0, n_shards, nodes.histograms[0])
         first = columns[0]
@@ -125,7 +125,7 @@ class Grower:
     def _divide(self, data: _Data, node: int, n_shards: int) -> None:
         nodes = self._nodes
         self._workers.map(lambda shard: _divide_shard(data, nodes, node, shard), range(n_shards))
-        left = int(nodes.count[0])
+        left = int(nodes.n_made[0])
         sizes = np.diff(nodes.spans[left : left + 2]).sum(axis=(1, 2))
         self._count(
             data, left + int(sizes[1] < sizes[0]), n_shards, nodes.histograms[(left + 1) // 2]
@@ -143,7 +143,7 @@ class Grower:
         self._partial[:n_shards].sum(axis=0, out=histogram)
 
     def _result(self) -> GrownTree:
-        nodes, made = self._nodes, slice(self._nodes.count[0])
+        nodes, made = self._nodes, slice(self._nodes.n_made[0])
         left = nodes.left[made].copy()
         column = np.where(left > 0, nodes.column[made], np.int32(LEAF))
         routes = Routes(column, left, nodes.goes_left[made].copy())
@@ -153,7 +153,7 @@ class Grower:
 @kernel
 def _divide_shard(data: _Data, nodes: _Nodes, node: int, shard: int) -> None:
     """Share one shard of the node's rows between the next two free nodes."""
-    start, stop, left = nodes.spans[node, shard, 0], nodes.spans[node, shard, 1], nodes.count[0]
+    start, stop, left = nodes.spans[node, shard, 0], nodes.spans[node, shard, 1], nodes.n_made[0]
     column, goes_left = np.uint32(nodes.column[node]), nodes.goes_left[node]
     moved = partition(data.rows[start:stop], data.spare[start:stop], data.bins, column, goes_left)
     nodes.spans[left, shard, 0], nodes.spans[left, shard, 1] = start, start + moved
@@ -181,18 +181,18 @@ def _grow_small_nodes(
     """Go on from `node`, just divided (or from the root), up to the next large node or the end."""
     while True:
         first_new = 0 if node == _DONE else _adopt_children(nodes, node)
-        for new in range(first_new, nodes.count[0]):
+        for new in range(first_new, nodes.n_made[0]):
             nodes.left[new], nodes.gains[new] = 0, -math.inf
-            if nodes.depth[new] < limits.max_depth and nodes.count[0] < len(nodes.left):
+            if nodes.depth[new] < limits.max_depth and nodes.n_made[0] < len(nodes.left):
                 _plan_split(data.columns, nodes, new, layout, rules, scratch)
         node = _best_open_node(nodes, limits.min_gain)
-        if node != _DONE and nodes.count[0] + 2 == len(nodes.left):
+        if node != _DONE and nodes.n_made[0] + 2 == len(nodes.left):
             continue  # nobody needs the rows of the last two leaves
         if node == _DONE or _size(nodes, node) >= LARGE_NODE_ROWS:
             return node
         for shard in range(MAX_SHARDS):
             _divide_shard(data, nodes, node, shard)
-        left = nodes.count[0]
+        left = nodes.n_made[0]
         spans = nodes.spans[_smaller(nodes, left)]
         _count_spans(data, layout.offsets, spans, nodes.histograms[(left + 1) // 2])
 
@@ -213,8 +213,8 @@ def _plan_split(
 @inner
 def _adopt_children(nodes: _Nodes, parent: int) -> int:
     """The smaller child was counted; the larger takes what is left of the parent's histogram."""
-    left = nodes.count[0]
-    nodes.left[parent], nodes.count[0] = left, left + 2
+    left = nodes.n_made[0]
+    nodes.left[parent], nodes.n_made[0] = left, left + 2
     smaller = _smaller(nodes, left)
     nodes.slot[smaller], nodes.slot[2 * left + 1 - smaller] = (left + 1) // 2, nodes.slot[parent]
     subtract(nodes.histograms[nodes.slot[parent]], nodes.histograms[nodes.slot[smaller]])
@@ -228,8 +228,8 @@ def _adopt_children(nodes: _Nodes, parent: int) -> int:
 @inner
 def _best_open_node(nodes: _Nodes, min_gain: float) -> int:
     best, best_gain = _DONE, min_gain
-    if nodes.count[0] < len(nodes.left):
-        for node in range(nodes.count[0]):
+    if nodes.n_made[0] < len(nodes.left):
+        for node in range(nodes.n_made[0]):
             if nodes.left[node] == 0 and nodes.gains[node] > best_gain:
                 best, best_gain = node, nodes.gains[node]
     return best

@@ -6,7 +6,7 @@ from csdt_lib.tables.columns import Flags, Floats
 
 
 def logistic(log_odds: Floats) -> Floats:
-    return 1 / (1 + np.exp(-np.maximum(log_odds, -700)))
+    return np.asarray(1 / (1 + np.exp(-np.maximum(log_odds, -700))))
 
 
 def probabilities_of(scores: Floats) -> Floats:
@@ -18,7 +18,7 @@ def probabilities_of(scores: Floats) -> Floats:
 
 
 def softplus(x: Floats) -> Floats:
-    return np.maximum(x, 0) + np.log(1 + np.exp(-np.abs(x)))
+    return np.asarray(np.maximum(x, 0) + np.log(1 + np.exp(-np.abs(x))))
 
 
 def log_loss(scores: Floats, targets: Floats | Flags, weights: Floats) -> float:

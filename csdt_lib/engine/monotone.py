@@ -22,7 +22,8 @@ def made_monotone(routes: Routes, values: Floats, weights: Floats, layout: Layou
         below[node] = np.concatenate(sides)
         column = routes.column[node]
         if layout.direction[column] and is_cut(routes.goes_left[node], layout, column):
-            _pool(*sides[:: layout.direction[column]], values, weights)
+            low, high = sides if layout.direction[column] > 0 else reversed(sides)
+            _pool(low, high, values, weights)
     return values
 
 

@@ -69,7 +69,7 @@ class Forest(NamedTuple):
 
 
 def leaves_of(tree: Routes, bins: Bins) -> NDArray[np.intp]:
-    return Forest.of_leaf_numbers([tree]).sums(bins)[0].astype(np.intp)
+    return np.asarray(Forest.of_leaf_numbers([tree]).sums(bins)[0], np.intp)
 
 
 def node_weights(tree: Routes, bins: Bins, weights: Floats | None) -> Floats:

@@ -79,7 +79,7 @@ def find_split(
             count = _order_bins(sums, total, is_text, attempt, rules, scratch)
             _, gain = _best_prefix(sums, total, count, column, layout, rules, scratch)
             if gain > best_gain + tie:
-                best_column, best_gain, best_pass = np.int64(column), gain, attempt
+                best_column, best_gain, best_pass = _signed(column), gain, attempt
     if best_column >= 0:
         chosen = np.uint32(best_column)
         sums = histogram[layout.offsets[chosen] : layout.offsets[chosen + 1]]
@@ -189,12 +189,12 @@ def _shortest_cut(low: Any, high: Any, digits: Bins) -> int:
     """Of the cuts that part two bins, the one with fewest digits, nearest the middle."""
     if low == MISSING_BIN or high == MISSING_BIN:
         return MISSING_BIN
-    best = middle = (np.int64(low) + np.int64(high) - 1) // 2
-    for cut in range(np.int64(low), np.int64(high)):
+    best = middle = (_signed(low) + _signed(high) - 1) // 2
+    for cut in range(_signed(low), _signed(high)):
         nearer = digits[cut] == digits[best] and abs(cut - middle) < abs(best - middle)
         if nearer or digits[cut] < digits[best]:
             best = cut
-    return int(best)
+    return best
 
 
 @inner
@@ -223,6 +223,12 @@ def _mark_levels(
         goes_left[position] = name_right
     for k in range(len(order)):
         goes_left[order[k]] = k <= last
+
+
+@inner
+def _signed(index: Any) -> int:
+    """numba turns a mix of signed and unsigned integers into floats."""
+    return np.int64(index)  # type: ignore[return-value]
 
 
 @inner

@@ -149,6 +149,9 @@ class SumSearch:
             columns = np.array([fork.column], np.uint32)
             stump = self._mover.grow(model.binned.bins, stats, rows.astype(np.uint32), columns)
             if len(stump.gains) > 1 and stump.totals[1, 1] < extra[was_left].sum() - MIN_GAIN:
+                before = fork.goes_left
                 model.move(fork, stump.routes.goes_left[0])
+                if not all(leaf.rows.any() for leaf in model.open_places()):
+                    model.move(fork, before)  # the cut had passed one below it
                 model.scores[rows] = if_right + fork.sides[0].rows.take(rows) * gap
         model.refit()

@@ -109,7 +109,8 @@ class TreeSum:
         if not (below := fork.sides[side].fork):
             return own
         left = below.goes_left.view(bool).take(self._by_column[below.column].take(rows))
-        return own + np.where(left, self.effect(below, 0, rows), self.effect(below, 1, rows))
+        own += np.where(left, self.effect(below, 0, rows), self.effect(below, 1, rows))
+        return own
 
     def refit(self) -> None:
         self.terms = np.array([self.root.rows, *(f.sides[f.scored].rows for f in self.forks)])

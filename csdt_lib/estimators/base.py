@@ -61,8 +61,8 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         self._names = list(table.columns)
         if hasattr(X, "columns"):
             self.feature_names_in_ = np.array(self._names, dtype=object)
-        else:
-            vars(self).pop("feature_names_in_", None)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
         return self
 
     @abstractmethod

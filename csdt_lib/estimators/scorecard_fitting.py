@@ -61,12 +61,16 @@ class ScorecardDraft:
         usual = np.where(routes.column == LEAF, rows, -1).argmax()
         return without_idle_splits(routes, np.round((values - values[usual]) / POINT) + 0.0)[:2]
 
-    def _base_points(self, pointed: list[tuple[Routes, Floats]]) -> int:
-        """The whole number that brings the mean probability nearest the true base rate."""
+    def _base_points(self, pointed: list[tuple[Routes, Floats]]) -> float:
+        """What brings the mean probability nearest the true base rate.
+
+        It ends in a half. A whole number would put some totals exactly on odds such as 1 to 4,
+        where costs of 4 and 1 tie, and rounding errors would decide.
+        """
         training, weights = self.lesson.training, self.lesson.teacher.weights
         totals, position = np.unique(_total(pointed, self.lesson.pool.bins), return_inverse=True)
         shares = np.bincount(position, weights) / weights.sum()
-        return round(shift_to_mean(totals * POINT, shares, training.base_rate) / POINT)
+        return math.floor(shift_to_mean(totals * POINT, shares, training.base_rate) / POINT) + 0.5
 
 
 def scorecard_drafts(

@@ -74,7 +74,9 @@ def boost(
 ) -> Teacher:
     """With `rounds`, one plain sequence of trees; without, a committee that stops by itself."""
     rules = replace(PLAIN, **(overrides or {}))  # type: ignore[arg-type]
-    if rounds is None and training.class_weights.sum() < MIN_ROWS_TO_HOLD_OUT:
+    # Folds hold out whole rows, so a few rows are few however much they weigh.
+    n_rows = min(len(training.codes), training.class_weights.sum())
+    if rounds is None and n_rows < MIN_ROWS_TO_HOLD_OUT:
         rounds, rules = ROUNDS_ON_FEW_ROWS, replace(rules, ridge=1.0, column_share=1.0)
     if rounds is not None:
         problem = _problem(training, binned, training.codes, training.row_weights)

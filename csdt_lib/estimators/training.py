@@ -84,7 +84,8 @@ class Training:
         self, count: int, generator: np.random.Generator, rows: Any = slice(None)
     ) -> Integers:
         """An inner fold for each of the rows, with classes spread evenly and groups kept whole."""
-        codes, member = self.codes[rows], slice(None)
+        codes = self.codes[rows]
+        member: Integers | slice = slice(None)
         if self.groups is not None:
             _, first, member = np.unique(self.groups[rows], return_index=True, return_inverse=True)
             codes = codes[first]
@@ -131,8 +132,9 @@ def prepare(
     weights = _checked_weights(sample_weight, len(table))
     groups = _checked_groups(groups, len(table))
     if weights is not None and not weights.all():
-        groups = None if groups is None else groups[weights > 0]
-        table, labels, weights = (each[weights > 0] for each in (table, labels, weights))
+        kept = weights > 0
+        groups = None if groups is None else groups[kept]
+        table, labels, weights = table[kept], labels[kept], weights[kept]
     codes, classes = _encode(labels)
     class_weights = np.bincount(codes, weights).astype(np.float64)
     known = [plain(label) for label in classes]
@@ -183,7 +185,7 @@ def _checked_groups(groups: Any, n_rows: int) -> Integers | None:
     codes, found = pd.factorize(column_or_1d(groups), use_na_sentinel=False)
     if len(codes) != n_rows or len(found) < 2:
         raise InputError(f"groups needs a value for each of the {n_rows:,} rows, not all the same.")
-    return codes
+    return np.asarray(codes)
 
 
 def _encode(labels: Any) -> tuple[Integers, NDArray[Any]]:

@@ -80,7 +80,7 @@ class Model(Definition):
         position = np.zeros(len(routes.column), np.intp)
         for index, rule in enumerate(self.rules()):
             position[rule.node] = index
-        return position[leaves]
+        return position.take(leaves)
 
     def unseen_levels(self, table: Any) -> dict[str, int]:
         """For each text column that has any, the number of rows with a level new to the model."""

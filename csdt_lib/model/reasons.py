@@ -1,6 +1,6 @@
 """Why a row got its probability, in the model's own words."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ NOTHING_RAISES = "nothing raises the risk"
 Explainer = tuple[list[str], Callable[[Bins], Integers]]
 
 
-def reasons(model: Definition, predictor: Predictor, table: pd.DataFrame) -> pd.Categorical:
+def reasons(model: Definition, predictor: Predictor, table: pd.DataFrame) -> "pd.Categorical[str]":
     """A tree's rule, a scorecard's lines of most points, or a booster's weightiest columns."""
     explainer = {"tree": _rule, "scorecard": _lines, "boosted": _columns}[model.form]
     texts, pick = explainer(model, predictor)
@@ -69,7 +69,7 @@ def _columns(model: Definition, predictor: Predictor) -> Explainer:
 
 
 def _heaviest(
-    predictor: Predictor, values: list[Floats], parts: list[Integers], n_parts: int
+    predictor: Predictor, values: list[Floats], parts: Sequence[Integers], n_parts: int
 ) -> Callable[[Bins], Integers]:
     """Adds up leaf values by part, and picks the parts with the largest sums above zero."""
     forest = Forest.of(predictor.routes, values, [0] * len(values))

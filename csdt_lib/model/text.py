@@ -47,7 +47,8 @@ def reading_notes(model: Definition) -> list[str]:
     if any(each.kind != "text" and each.fill is None for each in model.columns):
         notes.append('A missing number meets only the conditions that say "missing".')
     fills = [
-        f"{each.name} {str(bool(each.fill)).lower() if each.kind == 'flag' else number_text(each.fill)}"
+        f"{each.name} "
+        + (str(bool(each.fill)).lower() if each.kind == "flag" else number_text(each.fill))
         for each in model.columns
         if each.fill is not None
     ]
