@@ -14,7 +14,7 @@ from csdt_lib.tables.columns import Floats, Integers
 
 FOLDS = 10
 _MANY_VALUES = 20
-_NUMBERS_TRIED = 2
+_NUMBERS_TRIED = 3
 _MIN_EXPLAINED = 0.25
 _SEARCH_ROWS = 100_000
 _PRIOR_ROWS = 2.0 ** np.arange(-1, 11)

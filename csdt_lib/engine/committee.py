@@ -37,7 +37,7 @@ BOLD = BoostRules(
     row_share=0.7,
 )
 FOCUSED = replace(BOLD, max_leaves=16, ridge=2.0, min_weight=0.3, level_prior=5.0, column_share=0.8)
-FOCUS = 0.9  # the focused style sees the columns that brought this share of the bold one's gain
+MIN_COLUMNS_TO_HALVE = 6
 MAX_STAGES = 60
 PATIENCE = 2
 MIN_SAY = 0.1
@@ -49,12 +49,10 @@ class Ensemble:
     steps: list[Step]
     scores: Floats  # of the rows that it learnt from
 
-    def importance(self, n_columns: int) -> Floats:
-        return _importance(self.steps, n_columns)
-
 
 class _Style(NamedTuple):
-    steps: list[Step]  # of all its members, each of which counts in full
+    members: list[list[Step]]
+    loss: float
     held_out: Floats  # each row's score from the member that did not see it, less the intercept
     fitted: Floats  # the members' mean score, less the intercept
 
@@ -80,26 +78,32 @@ def fit_committee(
     generator: np.random.Generator,
     workers: Workers,
 ) -> Ensemble:
-    def fit(rules: BoostRules, columns: Rows) -> _Style:
+    def fit(rules: BoostRules, columns: list[Rows]) -> _Style:
         rules = replace(rules, **overrides)  # type: ignore[arg-type]
         return _fit_style(problem, rules, columns, folds, generator, workers)
 
-    columns = _all_columns(problem)
+    n_members = int(folds.max()) + 1
+    columns = [_all_columns(problem)] * n_members
     styles = [fit(CAUTIOUS, columns), fit(BOLD, columns)]
-    focus = _leading(_importance(styles[-1].steps, len(columns)))
-    if 0 < len(focus) <= len(columns) / 2:
-        styles.append(fit(FOCUSED, focus))
+    # Noise columns stop a booster before it has learnt all that the good ones hold. So each
+    # member halves its columns for as long as that pays, and the best result joins the blend.
+    focused = [styles[-1]]
+    while len(columns[0]) >= MIN_COLUMNS_TO_HALVE and _still_improves(focused):
+        columns = list(map(_better_half, columns, focused[-1].members))
+        focused.append(fit(FOCUSED, columns))
+    styles += sorted(focused[1:], key=lambda style: style.loss)[:1]
     shift, says = _blend(problem, styles)
     if says.min() < MIN_SAY * says.sum():  # a style that hardly counts is not worth its trees
         styles = [
             each for each, say in zip(styles, says, strict=True) if say >= MIN_SAY * says.sum()
         ]
         shift, says = _blend(problem, styles)
-    intercept, n_members = problem.intercept + shift, int(folds.max()) + 1
+    intercept = problem.intercept + shift
     steps = [
         step._replace(values=step.values * say / n_members)
         for style, say in zip(styles, says, strict=True)
-        for step in style.steps
+        for member in style.members
+        for step in member
     ]
     scores = intercept[:, None] + np.tensordot(says, [style.fitted for style in styles], 1)
     return Ensemble(intercept, steps, scores)
@@ -108,7 +112,7 @@ def fit_committee(
 def _fit_style(
     problem: Problem,
     rules: BoostRules,
-    columns: Rows,
+    columns: list[Rows],
     folds: Integers,
     generator: np.random.Generator,
     workers: Workers,
@@ -116,8 +120,8 @@ def _fit_style(
     """The members advance together and stop together, as their pooled loss is the steadier."""
     unseen = [folds == fold for fold in range(folds.max() + 1)]
     members = [
-        Booster(problem._replace(weights=problem.weights * ~rows), rules, columns, own)
-        for rows, own in zip(unseen, generator.spawn(len(unseen)), strict=True)
+        Booster(problem._replace(weights=problem.weights * ~rows), rules, seen, own)
+        for rows, seen, own in zip(unseen, columns, generator.spawn(len(unseen)), strict=True)
     ]
     least, idle, start = np.inf, 0, problem.intercept[:, None]
     for _ in range(MAX_STAGES):
@@ -126,9 +130,9 @@ def _fit_style(
         held_out = np.select(unseen, scores)
         loss = log_loss(held_out, problem.targets, problem.weights)
         if loss + max(0.1, loss / 1000) < least:
-            steps = [step for member in members for step in member.steps]
+            steps = [list(member.steps) for member in members]
             least, idle = loss, 0
-            best = _Style(steps, held_out - start, np.mean(scores, axis=0) - start)
+            best = _Style(steps, loss, held_out - start, np.mean(scores, axis=0) - start)
         elif (idle := idle + 1) == PATIENCE:
             break
     return best
@@ -153,17 +157,16 @@ def _blend(problem: Problem, styles: list[_Style]) -> tuple[Floats, Floats]:
     return point[:n_outputs], point[n_outputs:]
 
 
-def _importance(steps: list[Step], n_columns: int) -> Floats:
-    """Each column's gain, counting only what a split gained beyond one nat."""
-    columns = np.concatenate([step.tree.routes.column for step in steps])
-    gains = np.concatenate([step.tree.gains for step in steps])
-    return np.bincount(columns[columns >= 0], (gains[columns >= 0] - 1).clip(0), n_columns) + 0.0
+def _better_half(columns: Rows, steps: list[Step]) -> Rows:
+    """By gain, counting only what a split gained beyond one nat."""
+    used = np.concatenate([step.tree.routes.column for step in steps])
+    gains = (np.concatenate([step.tree.gains for step in steps])[used >= 0] - 1).clip(0)
+    importance = np.bincount(used[used >= 0], gains, columns[-1] + 1)[columns]
+    return np.sort(columns[np.argsort(-importance, kind="stable")[: (len(columns) + 1) // 2]])
 
 
-def _leading(importance: Floats) -> Rows:
-    order = np.argsort(-importance, kind="stable")
-    before = np.cumsum(importance[order]) - importance[order]
-    return np.sort(order[before < FOCUS * importance.sum()]).astype(np.uint32)
+def _still_improves(styles: list[_Style]) -> bool:
+    return styles[-1].loss <= min(style.loss for style in styles)
 
 
 def _all_columns(problem: Problem) -> Rows:

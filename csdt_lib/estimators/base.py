@@ -21,7 +21,6 @@ from csdt_lib.model.model import Model
 from csdt_lib.tables.columns import Floats, as_table
 
 MAX_LEAVES = 4096
-MAX_TABLES = 2
 
 
 class Classifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]

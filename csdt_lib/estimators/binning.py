@@ -1,22 +1,18 @@
 """The training rows as the engine takes them: binned columns, and bands for many-levelled text."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from csdt_lib.engine.bands import FOLDS, Banding, band_by_risk, bands_by_usual_size
 from csdt_lib.engine.edges import sample_rows
 from csdt_lib.engine.features import Binned, TextFeature, bin_table
 from csdt_lib.engine.threads import Workers
+from csdt_lib.estimators.readability import READABLE_BANDS
 from csdt_lib.estimators.training import Training
 
-READABLE_BANDS = 5
 FINE_RISK_BANDS = 16
 FINE_SIZE_BANDS = 64
 FEW_LEVELS = 32  # up to here, naming levels serves as well as a table
 MIN_RISK_GAIN = 5.0  # nats on held-out rows; a useless column almost never reaches it
-
-TableKey = tuple[str, str | None]  # a text column, and what orders its bands
 
 
 def bin_training(training: Training, workers: Workers) -> Binned:
@@ -30,21 +26,19 @@ def with_fine_bands(binned: Binned, training: Training, generator: np.random.Gen
     return _joined(binned, by_risk + _by_size(binned, FINE_SIZE_BANDS))
 
 
-def with_readable_bands(
-    binned: Binned,
-    training: Training,
-    generator: np.random.Generator,
-    max_tables: int,
-    worth: Mapping[TableKey, float] | None = None,
+def with_risk_bands(
+    binned: Binned, training: Training, generator: np.random.Generator, max_tables: int
 ) -> Binned:
-    """Add the best few tables: those of most `worth` to a teacher, or else of most risk."""
-    if not max_tables:
-        return binned
-    bandings = _by_risk(binned, training, generator, READABLE_BANDS)
-    if worth is not None:
-        bandings += _by_size(binned, READABLE_BANDS)
-        bandings.sort(key=lambda each: -worth.get((each.feature.column, each.feature.by), 0))
-    return _joined(binned, bandings[:max_tables])
+    """Add the readable tables that tell most about risk."""
+    return _joined(binned, _by_risk(binned, training, generator, READABLE_BANDS)[:max_tables])
+
+
+def with_readable_bands(
+    binned: Binned, training: Training, generator: np.random.Generator
+) -> Binned:
+    """Add every useful readable table, for a teacher to choose among."""
+    by_risk = _by_risk(binned, training, generator, READABLE_BANDS)
+    return _joined(binned, by_risk + _by_size(binned, READABLE_BANDS))
 
 
 def _by_risk(

@@ -8,10 +8,12 @@ import numpy as np
 
 from csdt_lib.costs.row_costs import RowCosts
 from csdt_lib.engine.features import BandFeature, Binned
+from csdt_lib.engine.growing import Grower
 from csdt_lib.engine.sampling import draw_by_importance
 from csdt_lib.engine.threads import Workers
 from csdt_lib.engine.tree_sum import Targets
 from csdt_lib.estimators.binning import bin_training, with_fine_bands, with_readable_bands
+from csdt_lib.estimators.readability import READABLE_SPLITS
 from csdt_lib.estimators.teacher import Teacher, boost
 from csdt_lib.estimators.training import Training
 from csdt_lib.tables.columns import Floats, Integers
@@ -20,8 +22,7 @@ TEACHER_POOL_ROWS = 60_000
 STUDY_ROWS = 12_000
 STAKE_POWER = 0.75
 STAKE_FLOOR = 0.05  # of the mean stake, so that rows with nothing at stake still count
-NEAR = 0
-MIX = 0.0
+LABEL_SHARE = 0.15  # of each target, for the sharp patterns that a booster blurs
 
 
 @dataclass(frozen=True)
@@ -36,13 +37,8 @@ class Lesson:
         plain = bin_training(training, workers)
         fine = with_fine_bands(plain, training, generator)
         teacher = boost(training, fine, generator, workers, max_pool_rows=TEACHER_POOL_ROWS)
-        gains = teacher.ensemble.importance(len(fine.features))
-        worth = {
-            (feature.column, feature.by): float(gain)
-            for feature, gain in zip(fine.features, gains, strict=True)
-            if isinstance(feature, BandFeature)
-        }
-        return cls(teacher, with_readable_bands(plain, training, generator, max_tables, worth))
+        readable = with_readable_bands(plain, training, generator)
+        return cls(teacher, _with_best_tables(readable, teacher, max_tables))
 
     @property
     def training(self) -> Training:
@@ -71,21 +67,18 @@ class Lesson:
         model that cannot be right everywhere is now right where decisions turn.
         """
         weights, risk = self.teacher.weights, self.teacher.chances[0]
-        risk = (1 - MIX) * risk + MIX * self.training.actual[self.teacher.rows]
+        risk = (1 - LABEL_SHARE) * risk + LABEL_SHARE * self.training.actual[self.teacher.rows]
         if_positive, if_negative = (
             self._tempered(stake) for stake in (self.costs.catch_gain, self.costs.alarm_loss)
         )
         stakes = risk * if_positive + (1 - risk) * if_negative
         chances = risk * if_positive / stakes
-        if NEAR:
-            gain, loss = self.costs.catch_gain.clip(1e-9), self.costs.alarm_loss.clip(1e-9)
-            margin = self.teacher.ensemble.scores[0] + np.log(gain / loss)
-            stakes = stakes * (1 / (1 + (margin / NEAR) ** 2) + 0.1)
         # Scaled to hold as much evidence as the plain rows, so that gains are still in nats.
         evidence = (weights * risk * (1 - risk)).sum()
         weights = weights * stakes
         weights *= evidence / max((weights * chances * (1 - chances)).sum(), 1e-300)
-        importance = weights * np.sqrt(chances * (1 - chances) + 1e-12)
+        mean = np.average(chances, weights=weights)
+        importance = weights * np.sqrt(chances * (1 - chances) + (chances - mean) ** 2 + 1e-12)
         rows, weights = draw_by_importance(importance, weights, STUDY_ROWS, generator)
         return rows, Targets(weights, chances[rows], np.log(if_positive / if_negative)[rows])
 
@@ -93,3 +86,21 @@ class Lesson:
         stakes = stakes.clip(0)
         mean = np.average(stakes, weights=self.teacher.weights)
         return (stakes + STAKE_FLOOR * mean) ** STAKE_POWER if mean > 0 else np.ones(len(stakes))
+
+
+def _with_best_tables(binned: Binned, teacher: Teacher, max_tables: int) -> Binned:
+    """Halve the tables until few enough are left, keeping those that a taught tree gains from."""
+    risk = teacher.chances[0 if teacher.training.is_binary else teacher.training.positive_index]
+    stats = np.column_stack([teacher.weights, teacher.weights * risk])
+    kept = np.arange(len(binned.features), dtype=np.uint32)
+    tables = [index for index in kept if isinstance(binned.features[index], BandFeature)]
+    if len(tables) <= max_tables:
+        return binned
+    grower = Grower(binned.layout, READABLE_SPLITS._replace(min_weight=5.0, luck=1.0), 2, 64)
+    pool = binned.bins[teacher.rows]
+    while len(tables) > max_tables:
+        tree = grower.grow(pool, stats, columns=kept)
+        tables.sort(key=lambda table: -tree.gains[tree.routes.column == table].clip(0).sum())
+        staying = max(max_tables, len(tables) // 2)
+        kept, tables = np.setdiff1d(kept, tables[staying:]), tables[:staying]
+    return Binned([binned.features[index] for index in kept], binned.bins.take(kept, axis=1))

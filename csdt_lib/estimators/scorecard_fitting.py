@@ -15,7 +15,7 @@ from csdt_lib.engine.stumps import merge_stumps
 from csdt_lib.engine.sum_search import SumSearch
 from csdt_lib.engine.tree_sum import TreeSum
 from csdt_lib.estimators.lesson import Lesson
-from csdt_lib.estimators.tree_fitting import READABLE_SPLITS
+from csdt_lib.estimators.readability import READABLE_SPLITS
 from csdt_lib.model.freezing import Freezer
 from csdt_lib.model.model import Model
 from csdt_lib.tables.columns import Floats

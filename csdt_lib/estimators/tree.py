@@ -7,9 +7,10 @@ import numpy as np
 
 from csdt_lib.costs.costs import Costs
 from csdt_lib.engine.threads import Workers
-from csdt_lib.estimators.base import MAX_LEAVES, MAX_TABLES, Classifier, whole_number
-from csdt_lib.estimators.binning import bin_training, with_readable_bands
+from csdt_lib.estimators.base import MAX_LEAVES, Classifier, whole_number
+from csdt_lib.estimators.binning import bin_training, with_risk_bands
 from csdt_lib.estimators.lesson import Lesson
+from csdt_lib.estimators.readability import MAX_TABLES
 from csdt_lib.estimators.training import Training
 from csdt_lib.estimators.tree_fitting import fit_tree, taught_tree_drafts
 from csdt_lib.model.model import Model
@@ -61,5 +62,5 @@ class CostSensitiveTreeClassifier(Classifier):
             lesson = Lesson.prepare(training, max_tables, generator, workers)
             return taught_tree_drafts(lesson, max_leaves, workers)[0].frozen()
         binned = bin_training(training, workers)
-        binned = with_readable_bands(binned, training, generator, max_tables)
+        binned = with_risk_bands(binned, training, generator, max_tables)
         return fit_tree(training, binned, max_leaves, workers).frozen()

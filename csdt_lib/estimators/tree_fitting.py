@@ -10,7 +10,6 @@ import numpy as np
 
 from csdt_lib.engine.binning import Bins
 from csdt_lib.engine.calibration import printable, shrunk_shares
-from csdt_lib.engine.criteria import ENTROPY
 from csdt_lib.engine.features import Binned
 from csdt_lib.engine.growing import Grower, GrownTree
 from csdt_lib.engine.histograms import Stats
@@ -20,13 +19,12 @@ from csdt_lib.engine.routing import LEAF, Routes, leaves_of, node_weights
 from csdt_lib.engine.splitting import SplitRules
 from csdt_lib.engine.threads import Workers
 from csdt_lib.estimators.lesson import Lesson
+from csdt_lib.estimators.readability import READABLE_SPLITS
 from csdt_lib.estimators.training import Training
-from csdt_lib.model.conditions import MAX_NAMED_LEVELS
 from csdt_lib.model.freezing import Freezer
 from csdt_lib.model.model import Model
 from csdt_lib.tables.columns import Floats
 
-READABLE_SPLITS = SplitRules(ENTROPY, 0.0, max_levels=MAX_NAMED_LEVELS, digit_price=0.1)
 MIN_LEAF_ROWS = 5
 LEVEL_PRIOR_ROWS = 10.0
 TAUGHT_SPLIT_PRICE = 0.1
