@@ -1,6 +1,6 @@
 """The one error that users can mend themselves."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
 
@@ -15,12 +15,10 @@ def nearest_hint(name: object, known: Iterable[object]) -> str:
     return f" Did you mean {spellings[nearest[0]]!r}?" if nearest else ""
 
 
-def require_columns(wanted: Iterable[object], present: Iterable[object], role: str) -> None:
+def require_columns(wanted: Iterable[object], present: Collection[object], role: str) -> None:
     """Raise unless every wanted column is present; `role` says who asks, as in "the costs"."""
-    known = list(present)
-    lookup = set(known)
     for name in wanted:
-        if name not in lookup:
+        if name not in present:
             raise InputError(
-                f"The table has no column {name!r}, named by {role}.{nearest_hint(name, known)}"
+                f"The table has no column {name!r}, named by {role}.{nearest_hint(name, present)}"
             )

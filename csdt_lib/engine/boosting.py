@@ -96,8 +96,8 @@ class Booster:
             for output, chance in enumerate(probabilities_of(scores)):
                 stats[:, 0] = weights * chance * (1 - chance)
                 stats[:, 1] = weights * (targets[output] - chance)
-                steps.append(self._step(bins, stats, output))
-            self._add(forest_of(steps[-len(scores) :]), bins, scores)
+                steps.append(step := self._step(bins, stats, output))
+                self._add(Forest.of_one(step.tree.routes, step.values, output), bins, scores)
         self._add(forest_of(steps), self._problem.binned.bins, self.scores)
         self.steps += steps
 

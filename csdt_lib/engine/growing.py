@@ -6,7 +6,6 @@ inside one kernel call, which hands back to Python only for the next large one.
 
 import math
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -106,17 +105,10 @@ class Grower:
         stats = stats if isinstance(stats, Stats) else Stats(stats)
         data, nodes = _Data(bins, stats, columns, rows, np.empty_like(rows)), self._nodes
         n_shards = max(1, min(MAX_SHARDS, len(rows) // SHARD_ROWS))
-        nodes.spans[0] = 0
-        nodes.spans[0, :n_shards] = list(
-            pairwise(len(rows) * shard // n_shards for shard in range(n_shards + 1))
-        )
-        nodes.n_made[0] = 1
-        nodes.spans[1:, n_shards:] = 0
-        self._count(data, 0, n_shards, nodes.histograms[0])
-        first = columns[0]
-        nodes.totals[0] = nodes.histograms[0, self._offsets[first] : self._offsets[first + 1]].sum(
-            0
-        )
+        _plant_root(nodes, len(rows), n_shards)
+        self._count(data, nodes.spans[0, :n_shards], len(rows), nodes.histograms[0])
+        first_column = slice(*self._offsets[columns[0] : columns[0] + 2])
+        np.add.reduce(nodes.histograms[0, first_column], out=nodes.totals[0])
         node = _DONE
         while (node := _grow_small_nodes(data, nodes, node, *self._search)) != _DONE:
             self._divide(data, node, n_shards)
@@ -127,13 +119,12 @@ class Grower:
         self._workers.map(lambda shard: _divide_shard(data, nodes, node, shard), range(n_shards))
         left = int(nodes.n_made[0])
         sizes = np.diff(nodes.spans[left : left + 2]).sum(axis=(1, 2))
-        self._count(
-            data, left + int(sizes[1] < sizes[0]), n_shards, nodes.histograms[(left + 1) // 2]
-        )
+        spans = nodes.spans[left + int(sizes[1] < sizes[0]), :n_shards]
+        self._count(data, spans, sizes.min(), nodes.histograms[(left + 1) // 2])
 
-    def _count(self, data: _Data, node: int, n_shards: int, histogram: Floats) -> None:
-        spans = self._nodes.spans[node, :n_shards]
-        if np.diff(spans).sum() < LARGE_NODE_ROWS // 8 or n_shards == 1:
+    def _count(self, data: _Data, spans: NDArray[np.int64], n_rows: int, histogram: Floats) -> None:
+        n_shards = len(spans)
+        if n_rows < LARGE_NODE_ROWS // 8 or n_shards == 1:
             _count_spans(data, self._offsets, spans, histogram)
             return
         self._workers.map(
@@ -148,6 +139,13 @@ class Grower:
         column = np.where(left > 0, nodes.column[made], np.int32(LEAF))
         routes = Routes(column, left, nodes.goes_left[made].copy())
         return GrownTree(routes, nodes.totals[made].copy(), nodes.gains[made].copy())
+
+
+def _plant_root(nodes: _Nodes, n_rows: int, n_shards: int) -> None:
+    nodes.n_made[0] = 1
+    nodes.spans[:, n_shards:] = 0
+    for shard in range(n_shards):
+        nodes.spans[0, shard] = n_rows * shard // n_shards, n_rows * (shard + 1) // n_shards
 
 
 @kernel

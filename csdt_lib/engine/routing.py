@@ -56,10 +56,9 @@ class Forest(NamedTuple):
         )
 
     @classmethod
-    def of_leaf_numbers(cls, trees: Sequence[Routes]) -> "Forest":
-        """Output t is the node of tree t where the row ends."""
-        numbers = [np.arange(float(len(tree.column))) for tree in trees]
-        return cls.of(trees, numbers, range(len(trees)))
+    def of_one(cls, tree: Routes, values: Floats, output: int = 0) -> "Forest":
+        size = len(values)
+        return cls(tree, values, np.array([0, size], np.int64), np.full(size, output, np.int64))
 
     def sums(self, bins: Bins, n_outputs: int = 1) -> Floats:
         """For each output and row, the sum of the values of the row's leaves."""
@@ -69,7 +68,9 @@ class Forest(NamedTuple):
 
 
 def leaves_of(tree: Routes, bins: Bins) -> NDArray[np.intp]:
-    return np.asarray(Forest.of_leaf_numbers([tree]).sums(bins)[0], np.intp)
+    return np.asarray(
+        Forest.of_one(tree, np.arange(float(len(tree.column)))).sums(bins)[0], np.intp
+    )
 
 
 def node_weights(tree: Routes, bins: Bins, weights: Floats | None) -> Floats:

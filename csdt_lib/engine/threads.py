@@ -37,6 +37,8 @@ class Workers:
         self._pool.shutdown()
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+        if self.count == 1:
+            return [function(item) for item in items]
         tasks = list(enumerate(items))
         queue = iter(tasks)
         results: dict[int, Result] = {}

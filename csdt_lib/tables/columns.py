@@ -31,11 +31,12 @@ def as_table(data: Any) -> pd.DataFrame:
 
             return as_table(pyarrow.table(data).to_pandas())
         return pd.DataFrame(data, copy=False).add_prefix("x")
-    names = [str(name) for name in data.columns]
+    given = data.columns.tolist()
+    names = [str(name) for name in given]
     for name, count in Counter(names).items():
         if count > 1:
             raise InputError(f"The table has {count} columns named {name!r}.")
-    return data if names == list(data.columns) else data.set_axis(names, axis="columns")
+    return data if names == given else data.set_axis(names, axis="columns")
 
 
 def kind_of(column: pd.Series) -> Kind:
