@@ -119,7 +119,9 @@ class Booster:
 
     def _step(self, bins: Bins, stats: Floats, output: int) -> Step:
         rules, generator = self._rules, self._generator
-        rows = np.flatnonzero(generator.random(len(bins), np.float32) < rules.row_share)
+        rows = np.arange(len(bins))
+        if rules.row_share < 1:
+            rows = np.flatnonzero(generator.random(len(bins), np.float32) < rules.row_share)
         count = math.ceil(rules.column_share * len(self._columns))
         columns = np.sort(generator.permutation(self._columns)[:count])
         tree = self._grower.grow(bins, stats, rows.astype(np.uint32), columns)

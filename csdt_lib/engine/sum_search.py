@@ -74,7 +74,7 @@ class SumSearch:
                 for fork, variance in zip(model.forks, variances, strict=True)
                 if fork.is_last
             }
-            weakest = min(worth, key=worth.__getitem__)
+            weakest = min(worth, key=lambda fork: _rounded(worth[fork]))
             if len(model.forks) <= size and worth[weakest] > MIN_GAIN:
                 return
             model.remove(weakest)
@@ -101,7 +101,7 @@ class SumSearch:
         curvature, inverse = weights * chances * (1 - chances), np.linalg.inv(model.hessian)
         return max(
             found[:_SHORTLIST],
-            key=lambda candidate: candidate.gain * self._novelty(candidate, curvature, inverse),
+            key=lambda each: _rounded(each.gain * self._novelty(each, curvature, inverse)),
             default=None,
         )
 
@@ -114,7 +114,9 @@ class SumSearch:
             if len(stump.gains) == 1:
                 return
             column, lighter = int(stump.routes.column[0]), int(stump.totals[1:, 0].argmin())
-            yield _Candidate(stump.gains[0], place, column, stump.routes.goes_left[0], lighter)
+            yield _Candidate(
+                _rounded(stump.gains[0]), place, column, stump.routes.goes_left[0], lighter
+            )
             columns = columns[columns != column]
 
     def _allowed(self, place: Place) -> Rows:
@@ -155,3 +157,8 @@ class SumSearch:
                     model.move(fork, before)  # the cut had passed one below it
                 model.scores[rows] = if_right + fork.sides[0].rows.take(rows) * gap
         model.refit()
+
+
+def _rounded(gain: float) -> float:
+    """So that ties go to the first, and not to the order in which rows were summed."""
+    return round(gain, 7)
