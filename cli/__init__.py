@@ -1,0 +1,1 @@
+"""The `csdt` command: arguments, progress, messages and exit codes."""

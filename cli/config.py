@@ -58,4 +58,5 @@ def _in_words(problem: ErrorDetails) -> str:
     flag = "--" + setting.replace("costs.", "cost-").replace("_", "-")
     if problem["type"] == "missing":
         return f"Give {'DATA' if setting == 'data' else flag}, or set {setting} in a --config file."
-    return f"Bad value for {setting} ({flag}): {problem['msg']}."
+    reason = problem["msg"].removeprefix("Value error, ")
+    return f"Bad value for {setting} ({flag}): {reason}."

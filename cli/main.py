@@ -8,7 +8,7 @@ import typer
 from csdt.cli.config import train_settings
 from csdt.cli.terminal import say
 from csdt_lib.errors import InputError
-from csdt_lib.settings import Estimation, Imbalance, ModelName, TrainSettings
+from csdt_lib.settings import OPTION_DEFAULTS, Estimation, Imbalance, ModelName, TrainSettings
 
 app = typer.Typer(
     help="Small, readable decision models that minimise the money lost to fraud.",
@@ -20,11 +20,12 @@ app = typer.Typer(
 
 def _flag(panel: str, text: str, metavar: str | None = None, setting: str | None = None) -> Any:
     """A flag that is None unless given, so that it can yield to `--config`."""
-    default = str(TrainSettings.model_fields[setting].default) if setting else False
+    defaults = {name: field.default for name, field in TrainSettings.model_fields.items()}
+    default = str((defaults | OPTION_DEFAULTS)[setting]) if setting else False
     return typer.Option(help=text, metavar=metavar, show_default=default, rich_help_panel=panel)
 
 
-DATA, LEARNING, JUDGING = "Data", "Learning", "Evaluation"
+DATA, MODEL, LEARNING, JUDGING = "Data", "Model", "Learning", "Evaluation"
 COSTS = "Costs: a number, or arithmetic on columns"
 
 
@@ -64,9 +65,26 @@ def train(
     cost_fp: Annotated[str | None, _flag(COSTS, "Flagging a negative.", "COST")] = None,
     cost_tp: Annotated[str | None, _flag(COSTS, "Flagging a positive; else 0.", "COST")] = None,
     cost_tn: Annotated[str | None, _flag(COSTS, "Passing a negative; else 0.", "COST")] = None,
-    model: Annotated[ModelName | None, _flag(LEARNING, "The learner.", setting="model")] = None,
+    model: Annotated[
+        ModelName | None, _flag(MODEL, "auto picks a tree or a scorecard.", setting="model")
+    ] = None,
+    max_splits: Annotated[
+        int | None, _flag(MODEL, "The most tests, for auto and scorecard.", setting="max_splits")
+    ] = None,
     max_leaves: Annotated[
-        int | None, _flag(LEARNING, "The most leaves in a tree.", setting="max_leaves")
+        int | None, _flag(MODEL, "The most leaves, for tree.", setting="max_leaves")
+    ] = None,
+    max_tables: Annotated[
+        int | None, _flag(MODEL, "The most level tables; not for boosted.", setting="max_tables")
+    ] = None,
+    taught: Annotated[
+        bool | None, _flag(MODEL, "Learn from a booster, for tree.", setting="taught")
+    ] = None,
+    rising: Annotated[
+        list[str] | None, _flag(MODEL, "Risk may only rise with it. Repeatable.", "COL")
+    ] = None,
+    falling: Annotated[
+        list[str] | None, _flag(MODEL, "Risk may only fall with it. Repeatable.", "COL")
     ] = None,
     imbalance: Annotated[
         Imbalance | None, _flag(LEARNING, "Move the threshold, or resample.", setting="imbalance")

@@ -1,18 +1,20 @@
 """Run the training flow for someone who is watching."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 from csdt.cli.terminal import say, showing_progress
 from csdt.flows.preflight import preflight
 from csdt.flows.server import prefect_server
-from csdt_lib.model.model import load_model
+from csdt_lib.report import readability
 from csdt_lib.run_record import RunRecord
 from csdt_lib.settings import TrainSettings
-from csdt_lib.store.layout import MODEL, REPORT
+from csdt_lib.store.layout import REPORT
 from csdt_lib.store.runs import read_record
 
 RULES_SHOWN = 3
+COLUMNS_SHOWN = 5
 
 
 def run_training(settings: TrainSettings, simulated: bool = False) -> None:
@@ -34,17 +36,31 @@ def run_training(settings: TrainSettings, simulated: bool = False) -> None:
 
 def _summarise(run: Path) -> None:
     record = read_record(run)
+    comparison = record.evaluation.comparison
     say("")
     say(_money_saved(record), style="bold green" if record.evaluation.money_saved > 0 else "bold")
     say(f"  {record.evaluation.method}", style="dim")
-    say(_classes(record), _alerts(record), "Top rules:")
-    is_risk = load_model(run / MODEL).form == "tree"
-    for rule in record.top_rules[:RULES_SHOWN]:
-        value = f"{rule.value:6.1%} risk" if is_risk else f"{rule.value:+6.3g}"
-        say(f"  {value}, {rule.rows:,.0f} rows: {rule.text}")
-    say(*record.notes, *record.evaluation.notes, style="yellow")
+    say(_classes(record), _alerts(record), f"Model: {readability.size(record.model)}")
+    say(*filter(None, [readability.price(comparison), readability.worth_of_tables(record)]))
+    say(*_highlights(record))
+    cautions = [readability.material_floor(comparison), record.data.notice]
+    say(*filter(None, cautions), *record.notes, *record.evaluation.notes, style="yellow")
     say(f"Run {record.id} is {'now' if record.passed else 'not'} the live model.")
     say(f"Report: {run / REPORT}")
+
+
+def _highlights(record: RunRecord) -> Iterator[str]:
+    """The top rules, or a booster's most tested columns. A model with no splits has neither."""
+    model = record.model
+    if not model.splits:
+        return
+    if model.form == "boosted":
+        yield f"Most tested columns: {', '.join(list(model.splits_by_column)[:COLUMNS_SHOWN])}"
+        return
+    yield "Top rules:"
+    for rule in record.top_rules[:RULES_SHOWN]:
+        value = f"{rule.value:6.1%} risk" if model.form == "tree" else f"{rule.value:+4.0f} points"
+        yield f"  {value}, {rule.rows:,.0f} rows: {rule.text}"
 
 
 def _money_saved(record: RunRecord) -> str:

@@ -7,7 +7,9 @@ import pandas as pd
 
 from csdt_lib.costs.costs import Costs, Label
 from csdt_lib.errors import InputError
-from csdt_lib.estimators.by_name import make_estimator
+from csdt_lib.estimators.base import Classifier
+from csdt_lib.estimators.by_name import make_estimator, make_judge
+from csdt_lib.estimators.readable import Alternatives, ReadableClassifier
 from csdt_lib.imbalance.balanced import Balanced
 from csdt_lib.imbalance.recounting import recounted
 from csdt_lib.imbalance.rows import Rows
@@ -29,6 +31,7 @@ __all__ = [
     "fit_recipe",
     "reduce_columns",
     "train",
+    "train_with_alternatives",
 ]
 
 MIN_ROWS_PER_CLASS_TO_REDUCE = 15
@@ -96,8 +99,9 @@ def reduce_columns(balanced: Balanced, settings: RecipeSettings, positive: Label
         return Reduction(kept=columns, reduct=reduct, why=why)
 
     def flagged_by(kept: tuple[str, ...]) -> Flags:
-        model = _fit(learning, kept, _judge(settings), positive)
-        return np.asarray(model.predict(held_out.features, settings.n_jobs) == positive)
+        judge = make_judge(settings, positive, _all_but(kept, learning.features))
+        judge.fit(learning.features, learning.labels, learning.weights)
+        return np.asarray(judge.model_.predict(held_out.features, settings.n_jobs) == positive)
 
     costs = costs_of(settings).per_row(held_out.features)
     return judge_reduct(
@@ -109,28 +113,45 @@ def train(
     balanced: Balanced, reduction: Reduction, settings: RecipeSettings, positive: Label
 ) -> Model:
     """Fit the chosen learner to the balanced rows and the kept columns."""
-    rows = balanced.resampled(positive, costs_of(settings).columns)
-    model = _fit(rows, reduction.kept, settings, positive)
-    if balanced.plan is not None and model.form == "tree":
-        return recounted(model, balanced.real)
-    return model
+    estimator = make_estimator(settings, positive, _all_but(reduction.kept, balanced.real.features))
+    _fit(estimator, balanced, settings, positive)
+    return _for_real_rows(estimator.model_, balanced, settings)
+
+
+def train_with_alternatives(
+    balanced: Balanced, reduction: Reduction, settings: RecipeSettings, positive: Label
+) -> tuple[Model, Alternatives | None]:
+    """What `train` gives, and the smaller models and the black box of that fit, if it has them."""
+    estimator = make_estimator(settings, positive, _all_but(reduction.kept, balanced.real.features))
+    if not isinstance(estimator, ReadableClassifier):
+        return train(balanced, reduction, settings, positive), None
+    _fit(estimator.set_params(keep_alternatives=True), balanced, settings, positive)
+    found = estimator.alternatives_
+    by_size = {n: _for_real_rows(model, balanced, settings) for n, model in found.by_size.items()}
+    black_box = _for_real_rows(found.black_box, balanced, settings)
+    return by_size[max(by_size)], Alternatives(by_size, black_box)
 
 
 def costs_of(settings: RecipeSettings) -> Costs:
     return Costs(**settings.costs.model_dump())
 
 
-def _judge(settings: RecipeSettings) -> RecipeSettings:
-    """The learner whose quick fits decide whether a reduct costs money."""
-    return settings.model_copy(update={"model": "tree"})
+def _fit(
+    estimator: Classifier, balanced: Balanced, settings: RecipeSettings, positive: Label
+) -> None:
+    rows = balanced.resampled(positive, costs_of(settings).columns)
+    # A synthetic row in another inner fold than its parent would give the parent's label away.
+    families = None if balanced.plan is None else balanced.plan.parent
+    estimator.fit(rows.features, rows.labels, rows.weights, groups=families)
 
 
-def _fit(rows: Rows, kept: tuple[str, ...], settings: RecipeSettings, positive: Label) -> Model:
-    # Dropped columns are ignored rather than removed, as the costs may still need them.
-    dropped = [name for name in _learnable(rows.features, settings) if name not in kept]
-    estimator = make_estimator(settings, positive, [*settings.ignore, *dropped])
-    model: Model = estimator.fit(rows.features, rows.labels, sample_weight=rows.weights).model_
-    return model
+def _for_real_rows(model: Model, balanced: Balanced, settings: RecipeSettings) -> Model:
+    return model if balanced.plan is None else recounted(model, balanced.real, settings.monotone)
+
+
+def _all_but(kept: tuple[str, ...], features: pd.DataFrame) -> list[str]:
+    """The columns to ignore. They are not removed, as the costs may still need them."""
+    return [name for name in features.columns if name not in kept]
 
 
 def _learnable(features: pd.DataFrame, settings: RecipeSettings) -> tuple[str, ...]:

@@ -2,9 +2,11 @@
 
 import platform
 import secrets
+from collections import Counter
 from datetime import datetime
 from importlib.metadata import version
-from typing import TYPE_CHECKING, Literal
+from itertools import chain
+from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
@@ -16,6 +18,7 @@ from csdt_lib.tables.labels import Label
 
 if TYPE_CHECKING:
     from csdt_lib.model.model import Model
+    from csdt_lib.model.rules import Rule
 
 PACKAGES = (
     "csdt",
@@ -47,6 +50,12 @@ class DataRecord(Record):
     unlabelled: int
     simulated: bool = False
 
+    @property
+    def notice(self) -> str | None:
+        """What to say before any figure."""
+        simulated = "The data is simulated: these figures say nothing about real payments."
+        return simulated if self.simulated else None
+
 
 class Check(Record):
     """One expectation of the data contract, in words; `column` is None for the whole table."""
@@ -56,8 +65,39 @@ class Check(Record):
     passed: bool
 
 
+class TableRecord(Record):
+    """A table from a text column's levels to bands; `levels` counts those that it lists."""
+
+    column: str
+    title: str
+    levels: int
+
+
+class ModelRecord(Record):
+    """The form and the size of the final model."""
+
+    form: str
+    splits: int
+    splits_by_column: dict[str, int]
+    """The most tested column first."""
+    tables: tuple[TableRecord, ...]
+
+    @classmethod
+    def of(cls, model: "Model") -> Self:
+        uses = Counter(split.column for tree in model.trees for split in tree.splits)
+        return cls(
+            form=model.form,
+            splits=model.n_splits_,
+            splits_by_column=dict(uses.most_common()),
+            tables=tuple(
+                TableRecord(column=table.column, title=table.title, levels=table.size)
+                for table in model.level_tables()
+            ),
+        )
+
+
 class TopRule(Record):
-    """One of the model's riskiest rules; `value` is the rule's own (a leaf's probability)."""
+    """A tree's leaf with its probability, or a scorecard's line with its points."""
 
     text: str
     rows: float
@@ -82,9 +122,10 @@ class RunRecord(Record):
     balance: Balance
     reduction: Reduction
     evaluation: Evaluation
+    model: ModelRecord
     top_rules: tuple[TopRule, ...]
     notes: tuple[str, ...] = ()
-    """Sentences that a reader must see, such as that the data is simulated."""
+    """Sentences that a reader must see, such as which columns were left out."""
 
     @property
     def passed(self) -> bool:
@@ -101,6 +142,18 @@ def installed_versions() -> dict[str, str]:
     return {"python": platform.python_version()} | {name: version(name) for name in PACKAGES}
 
 
-def top_rules(model: "Model", count: int = 5) -> tuple[TopRule, ...]:
-    riskiest = sorted(model.rules(), key=lambda rule: rule.value, reverse=True)[:count]
-    return tuple(TopRule(text=rule.text, rows=rule.rows, value=rule.value) for rule in riskiest)
+def top_rules(model: "Model") -> tuple[TopRule, ...]:
+    return tuple(
+        TopRule(text=rule.text, rows=rule.rows, value=rule.value) for rule in riskiest_rules(model)
+    )
+
+
+def riskiest_rules(model: "Model", count: int = 5) -> list["Rule"]:
+    """A tree's leaves of most risk, or a scorecard's lines of most points.
+
+    A booster has none: no single leaf of its many trees means anything.
+    """
+    if model.form == "boosted":
+        return []
+    groups = model.lines() if model.form == "scorecard" else model.rules_by_tree()
+    return sorted(chain(*groups), key=lambda rule: rule.value, reverse=True)[:count]

@@ -1,0 +1,1 @@
+"""What a table must be like: infer it, store it and check it."""

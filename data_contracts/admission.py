@@ -15,6 +15,7 @@ from csdt_lib.costs.leaks import refuse_leaking_costs
 from csdt_lib.errors import InputError, require_columns
 from csdt_lib.run_record import Check, LeftOut
 from csdt_lib.settings import CostSettings, Settings, TrainSettings
+from csdt_lib.tables.columns import kind_of
 from csdt_lib.tables.labels import Label, Labelled, labelled_rows
 from csdt_lib.tables.privacy import private_columns
 from csdt_lib.tables.reading import match_columns
@@ -28,6 +29,8 @@ class Roles(Settings):
     costs: CostSettings
     ignore: tuple[str, ...]
     allow: tuple[str, ...]
+    rising: tuple[str, ...] = ()
+    falling: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, settings: TrainSettings) -> Self:
@@ -60,6 +63,7 @@ def admit(table: pd.DataFrame, roles: Roles, given: Contract | None = None) -> A
     features = table.drop(columns=roles.target)
     private = private_columns(features, roles.allow)
     left_out = _left_out(features, roles, private, given)
+    _refuse_idle_directions(features, roles, left_out)
     unread = [name for name in left_out if name not in costs.columns]
 
     amounts = [name for name in costs.columns if name not in private]
@@ -105,6 +109,8 @@ def _spelt_as_in(table: pd.DataFrame, roles: Roles) -> Roles:
         costs=CostSettings(**{cell: _respelt(cost, in_costs) for cell, cost in roles.costs}),
         ignore=tuple(spelt(name, "the columns to ignore") for name in roles.ignore),
         allow=tuple(spelt(name, "the columns to allow") for name in roles.allow),
+        rising=tuple(spelt(name, "the rising columns") for name in roles.rising),
+        falling=tuple(spelt(name, "the falling columns") for name in roles.falling),
     )
 
 
@@ -126,6 +132,19 @@ def _left_out(
         elif name in roles.ignore or (given and name not in given.columns):
             left_out[name] = "ignored"
     return left_out
+
+
+def _refuse_idle_directions(features: pd.DataFrame, roles: Roles, left_out: LeftOut) -> None:
+    for name in (*roles.rising, *roles.falling):
+        if name == roles.target:
+            why = "it is the target"
+        elif name in left_out:
+            why = f"it is left out as {left_out[name]}"
+        elif (kind := kind_of(features[name])) in ("text", "time"):
+            why = f"it is a {kind} column"
+        else:
+            continue
+        raise InputError(f"Risk cannot be made to rise or fall with {name!r}: {why}.")
 
 
 def _labelled(table: pd.DataFrame, roles: Roles, given: Contract | None) -> Labelled:

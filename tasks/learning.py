@@ -8,17 +8,17 @@ from csdt_lib import recipe
 from csdt_lib.evaluation import estimate
 from csdt_lib.evaluation.results import Evaluation
 from csdt_lib.imbalance.balanced import Balanced
-from csdt_lib.imbalance.summary import Balance
 from csdt_lib.model.model import load_model
 from csdt_lib.rough_sets.summary import Reduction
-from csdt_lib.settings import RecipeSettings, TrainSettings
+from csdt_lib.settings import OPTION_DEFAULTS, RecipeSettings, TrainSettings
 from csdt_lib.store.layout import MODEL
 
 REDUCTION = "reduction.json"
 EVALUATION = "evaluation.json"
+MODEL_SETTINGS = ("model", "rising", "falling", *OPTION_DEFAULTS)
 
 
-@cached_stage("Handle imbalance", unused={"costs", "reduce", "model", "max_leaves", "n_jobs"})
+@cached_stage("Handle imbalance", unused={"costs", "reduce", "n_jobs", *MODEL_SETTINGS})
 def balance(folder: Path, examples: Examples, settings: RecipeSettings) -> None:
     rows = examples.load()
     recipe.balance(rows.features, rows.labels, settings, rows.positive).save(folder)
@@ -48,10 +48,6 @@ def evaluate(folder: Path, examples: Examples, trained: Path, settings: TrainSet
     rows, model = examples.load(), load_model(trained / MODEL)
     evaluation = estimate.evaluate(rows.features, rows.labels, settings, rows.positive, model)
     (folder / EVALUATION).write_bytes(evaluation.model_dump_json().encode())
-
-
-def load_balance(folder: Path) -> Balance:
-    return Balance.model_validate_json((folder / "balance.json").read_bytes())
 
 
 def load_reduction(folder: Path) -> Reduction:

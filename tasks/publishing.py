@@ -4,16 +4,22 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from csdt.tasks.data import Source, load_admission
-from csdt.tasks.learning import load_balance, load_evaluation, load_reduction
+from csdt.tasks.learning import load_evaluation, load_reduction
 from csdt.tasks.stage import stage
+from csdt_lib.imbalance.balanced import load_balance
 from csdt_lib.model.model import load_model
 from csdt_lib.report.page import render_report
-from csdt_lib.run_record import DataRecord, RunRecord, installed_versions, new_run_id, top_rules
+from csdt_lib.run_record import (
+    DataRecord,
+    ModelRecord,
+    RunRecord,
+    installed_versions,
+    new_run_id,
+    top_rules,
+)
 from csdt_lib.settings import TrainSettings
 from csdt_lib.store.layout import CONTRACT, MODEL, REPORT
 from csdt_lib.store.runs import add_run
-
-SIMULATED = "The data is simulated: these figures say nothing about real payments."
 
 
 @stage("Write the run")
@@ -52,8 +58,9 @@ def publish(
         balance=load_balance(balanced),
         reduction=load_reduction(reduced),
         evaluation=load_evaluation(evaluated),
+        model=ModelRecord.of(model),
         top_rules=top_rules(model),
-        notes=(SIMULATED, *admission.notes) if simulated else admission.notes,
+        notes=admission.notes,
     )
     files = {
         MODEL: (trained / MODEL).read_bytes().decode(),

@@ -43,5 +43,6 @@ def settings(payments, tmp_path):
         target="is_fraud",
         costs={"fn": "amount", "fp": 5, "tp": 5},
         ignore=["payment_id"],
+        model="tree",
         folds=3,
     )

@@ -1,0 +1,1 @@
+"""What a recipe saves on rows that it has not seen."""

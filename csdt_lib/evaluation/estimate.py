@@ -1,15 +1,14 @@
 """Estimate what a recipe saves on rows that it has not seen."""
 
-from typing import Any
-
 import pandas as pd
 
 from csdt_lib.costs.costs import Label
 from csdt_lib.errors import InputError
+from csdt_lib.evaluation.comparison import compare
 from csdt_lib.evaluation.figures import Truth
 from csdt_lib.evaluation.ranking import Ranking
 from csdt_lib.evaluation.results import Evaluation
-from csdt_lib.evaluation.rounds import HeldOut, flags, run_rounds
+from csdt_lib.evaluation.rounds import flags, run_rounds
 from csdt_lib.evaluation.splits import bootstrap_samples, stratified_folds
 from csdt_lib.imbalance.rows import Rows
 from csdt_lib.model.model import Model
@@ -47,7 +46,7 @@ def _cross_validate(
     fewer = f"The rare class has only {rare} rows, so {folds} folds replace {settings.folds}."
     return Evaluation(
         **dict(truth.figures(held_out.flagged, ranking)),
-        **_effect_of_reduction(truth, held_out, ranking),
+        comparison=compare(held_out),
         estimation="kfold",
         method=f"Stratified {folds}-fold cross-validation, pooled over the held-out rows",
         folds=tuple(held_out.figures),
@@ -70,10 +69,11 @@ def _bootstrap(
     # Ranking rows by their mean risk would judge an ensemble of the rounds, not one model.
     out_of_bag = Ranking.mean(held_out.rankings)
     ranking = Ranking.mean([out_of_bag, ranked_in_training], weights)
-    saved_out_of_bag = truth.figures(held_out.flagged, out_of_bag).money_saved
+    comparison = compare(held_out)
+    saved_out_of_bag = comparison.model.money_saved
     return Evaluation(
         **dict(truth.figures(flagged, ranking)),
-        **_effect_of_reduction(truth, held_out, out_of_bag),
+        comparison=comparison,
         estimation="bootstrap",
         method=f"The .632 bootstrap, stratified, over {settings.bootstrap_rounds} rounds",
         folds=tuple(held_out.figures),
@@ -92,12 +92,3 @@ def _rare_rows(truth: Truth, needed: int, method: str) -> int:
             f"{method} needs at least {needed} rows of each class, and the rare class has {rare}."
         )
     return rare
-
-
-def _effect_of_reduction(truth: Truth, held_out: HeldOut, ranking: Ranking) -> dict[str, Any]:
-    if not held_out.rounds_reduced:
-        return {}
-    return {
-        "savings_with_reduct": truth.figures(held_out.flagged, ranking).savings,
-        "savings_with_all": truth.figures(held_out.flagged_with_all_columns, ranking).savings,
-    }

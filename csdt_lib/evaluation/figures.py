@@ -31,6 +31,18 @@ class Truth:
         """What missing each positive would lose. A refund loses nothing."""
         return np.maximum(self.if_passed, 0) * self.actual
 
+    @property
+    def baseline_cost(self) -> float:
+        return float(min(self.if_passed.sum(), self.if_flagged.sum()))
+
+    def incurred(self, flagged: Floats) -> Floats:
+        return flagged * self.if_flagged + (1 - flagged) * self.if_passed
+
+    def saved(self, cost: float) -> tuple[float, float | None]:
+        """The money saved by decisions of this total cost, and its share of the baseline cost."""
+        baseline_cost = self.baseline_cost
+        return baseline_cost - cost, _share(baseline_cost - cost, baseline_cost)
+
     def ranking(self, risk: Floats) -> Ranking:
         return Ranking.of(risk, self.actual, self.loss)
 
@@ -38,9 +50,8 @@ class Truth:
         """`flagged` is 1 or 0 for each row, or the share of several models that flag it."""
         rows, positives = len(self.actual), int(self.actual.sum())
         tp, fp = flagged[self.actual].sum(), flagged[~self.actual].sum()
-        pass_all, flag_all = self.if_passed.sum(), self.if_flagged.sum()
-        baseline_cost = min(pass_all, flag_all)
-        model_cost = (flagged * self.if_flagged + (1 - flagged) * self.if_passed).sum()
+        model_cost = self.incurred(flagged).sum()
+        money_saved, savings = self.saved(model_cost)
         loss = self.loss
         return Figures(
             rows=rows,
@@ -48,10 +59,10 @@ class Truth:
             confusion=Confusion(tp=tp, fp=fp, fn=positives - tp, tn=rows - positives - fp),
             alerts=tp + fp,
             model_cost=model_cost,
-            baseline_cost=baseline_cost,
-            baseline="pass all" if pass_all <= flag_all else "flag all",
-            money_saved=baseline_cost - model_cost,
-            savings=_share(baseline_cost - model_cost, baseline_cost),
+            baseline_cost=self.baseline_cost,
+            baseline="pass all" if self.if_passed.sum() == self.baseline_cost else "flag all",
+            money_saved=money_saved,
+            savings=savings,
             precision=_share(tp, tp + fp),
             recall=_share(tp, positives),
             money_caught=_share((loss * flagged).sum(), loss.sum()),

@@ -55,6 +55,34 @@ class Gains(Result):
     """None when missing the positives costs nothing."""
 
 
+class Saved(Result):
+    money_saved: float
+    savings: float | None
+    margin: float
+    """How far chance in the rows could put `money_saved` from the model's: 95%, paired by row."""
+
+
+class SavedAtSize(Saved):
+    max_splits: int
+    splits: float
+    """How many the rounds' models used, on average."""
+
+
+class Comparison(Result):
+    """The model and other ways to decide, on the same rows. All are held out, never blended."""
+
+    model: Saved
+    no_splits: Saved
+    """Deciding from the base rate and each row's costs alone."""
+    by_size: tuple[SavedAtSize, ...]
+    black_box: Saved | None
+    """Only `auto` and `scorecard` have smaller models and a black box to compare."""
+    no_tables: Saved | None
+    """None unless some round's readable model had a level table."""
+    all_columns: Saved | None
+    """None unless some round's reduction dropped a column."""
+
+
 class Evaluation(Figures):
     """The figures pooled over all held-out rows, and how they were come by."""
 
@@ -63,7 +91,5 @@ class Evaluation(Figures):
     folds: tuple[Figures, ...]
     """Each fold's held-out rows, or each bootstrap round's out-of-bag rows."""
     gains: Gains
-    savings_with_reduct: float | None = None
-    savings_with_all: float | None = None
-    """Held-out savings with reduction on and off; None unless some fold dropped a column."""
+    comparison: Comparison
     notes: tuple[str, ...] = ()

@@ -43,8 +43,13 @@ class Balanced:
     @classmethod
     def load(cls, folder: Path, features: pd.DataFrame, labels: pd.Series) -> "Balanced":
         """Join what `save` wrote to the rows that it was made for."""
-        summary = Balance.model_validate_json((folder / _SUMMARY_FILE).read_bytes())
+        summary = load_balance(folder)
         if summary.method == "threshold":
             return cls(Rows(features, labels), None, summary)
         with np.load(folder / _PLAN_FILE) as arrays:
             return cls(Rows(features, labels), Plan(**arrays), summary)
+
+
+def load_balance(folder: Path) -> Balance:
+    """Only the summary of what `Balanced.save` wrote."""
+    return Balance.model_validate_json((folder / _SUMMARY_FILE).read_bytes())

@@ -18,6 +18,10 @@ class Rows(NamedTuple):
         """Which rows are positive."""
         return (self.labels == positive).to_numpy(bool)
 
+    @property
+    def row_weights(self) -> Floats:
+        return np.ones(len(self.labels)) if self.weights is None else self.weights
+
     def take(self, rows: NDArray[np.intp], times: Floats | None = None) -> "Rows":
         """Some of the rows, each standing for `times` rows if that is given."""
         weights = times

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from csdt_lib.report.formats import counted, money
+from csdt_lib.report.readability import is_only_the_floor
 from csdt_lib.run_record import RunRecord
 
 # With fewer cases, the standard error of the share caught can exceed five points.
@@ -20,6 +21,8 @@ def of(record: RunRecord) -> Iterator[str]:
         yield "The model saves nothing."
     elif losing := sum(fold.money_saved < 0 for fold in result.folds):
         yield f"The model lost money in {losing} of {len(result.folds)} held-out tests."
+    if is_only_the_floor(result.comparison):
+        yield "The model is not clearly better than deciding from the costs alone."
     if not result.alerts:
         yield "The model raises no alerts."
     if result.savings is None:

@@ -1,16 +1,21 @@
 """The decision section: from which risk an alert pays, under the run's own costs."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
+import numpy as np
 import pandas as pd
+from scipy.optimize import brentq
 
 from csdt_lib.costs.costs import Costs
 from csdt_lib.costs.row_costs import RowCosts
 from csdt_lib.errors import InputError
-from csdt_lib.report.formats import percent
+from csdt_lib.report.formats import money, percent
+from csdt_lib.tables.columns import Floats
 
 # Made up, as the report holds no rows.
 EXAMPLE_AMOUNTS = (10, 100, 1_000, 10_000)
+SEARCHED_AMOUNTS = np.geomspace(1e-6, 1e15, 400)
 
 
 def flat_costs(costs: Costs) -> RowCosts | None:
@@ -27,6 +32,34 @@ def by_amount(costs: Costs) -> dict[int, str]:
                 row = pd.DataFrame({costs.columns[0]: [amount]})
                 examples[amount] = when_an_alert_pays(costs.per_row(row))
     return examples
+
+
+def alerts_at(costs: Costs, risks: Sequence[float]) -> list[str] | None:
+    """For each risk, the decision under flat costs, or the amounts above 0 that are flagged.
+
+    None if the costs name several columns, or cannot be worked at every amount.
+    """
+    if row := flat_costs(costs):
+        return ["flag" if saving > 0 else "pass" for saving in row.expected_saving(np.array(risks))]
+    if len(costs.columns) == 1:
+        with suppress(InputError):
+            return [_amounts_flagged(costs, risk) for risk in risks]
+    return None
+
+
+def _amounts_flagged(costs: Costs, risk: float) -> str:
+    def saving(amounts: Floats | list[float]) -> Floats:
+        rows = costs.per_row(pd.DataFrame({costs.columns[0]: amounts}))
+        return rows.expected_saving(np.full(len(amounts), risk))
+
+    flagged = saving(SEARCHED_AMOUNTS) > 0
+    turns = np.flatnonzero(np.diff(flagged))
+    if len(turns) == 0:
+        return "anything" if flagged[0] else "never flagged"
+    if len(turns) > 1:
+        return "in several ranges"
+    turn = brentq(lambda amount: saving([amount])[0], *SEARCHED_AMOUNTS[turns[0] :][:2])
+    return f"{'below' if flagged[0] else 'above'} {money(turn)}"
 
 
 def when_an_alert_pays(row: RowCosts) -> str:

@@ -66,6 +66,11 @@ def decimal(value: float) -> str:
     return f"{value:z.3f}"
 
 
+def points(value: float) -> str:
+    """A scorecard's points, which always carry their sign."""
+    return ("+" if value > 0 else "") + number(value)
+
+
 def counted(count: float, singular: str, plural: str | None = None) -> str:
     """A count with its noun.
 
@@ -76,5 +81,6 @@ def counted(count: float, singular: str, plural: str | None = None) -> str:
 
 
 FILTERS: dict[str, Callable[..., str]] = {
-    write.__name__: write for write in (number, money, percent, round_percent, decimal, counted)
+    write.__name__: write
+    for write in (number, money, percent, round_percent, decimal, points, counted)
 }

@@ -8,9 +8,9 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from csdt_lib.model.model import Model
-from csdt_lib.model.text import reading_notes
-from csdt_lib.report import concerns, decision, formats, gains, tree
-from csdt_lib.run_record import RunRecord
+from csdt_lib.model.text import points_rule, reading_notes
+from csdt_lib.report import concerns, decision, formats, gains, readability, scorecard, tree
+from csdt_lib.run_record import RunRecord, riskiest_rules
 
 FORMAT_VERSION = 1
 
@@ -46,6 +46,14 @@ def _templates() -> Environment:
     )
     templates.filters.update(formats.FILTERS)
     templates.globals.update(
-        concerns=concerns, decision=decision, gains=gains, tree=tree, reading_notes=reading_notes
+        concerns=concerns,
+        decision=decision,
+        gains=gains,
+        readability=readability,
+        scorecard=scorecard,
+        tree=tree,
+        points_rule=points_rule,
+        reading_notes=reading_notes,
+        riskiest_rules=riskiest_rules,
     )
     return templates

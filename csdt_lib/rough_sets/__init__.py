@@ -1,0 +1,1 @@
+"""Rough-set reducts: fewer columns that tell the classes apart as well."""

@@ -40,8 +40,8 @@ def judge_reduct(
     return Reduction(
         kept=kept,
         dropped=tuple(name for name in columns if name not in kept),
-        why=f"{verdict} On held-out training rows, savings were {with_reduct:.3f} with its "
-        f"{len(reduct)} of {len(columns)} columns and {with_all:.3f} with all.",
+        why=f"{verdict} On held-out training rows, savings were {with_reduct:z.1%} with its "
+        f"{len(reduct)} of {len(columns)} columns and {with_all:z.1%} with all.",
         reduct=reduct,
         savings_with_reduct=with_reduct,
         savings_with_all=with_all,

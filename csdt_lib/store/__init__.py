@@ -1,0 +1,1 @@
+"""Runs on disk, their history, and scoring with the live model."""

@@ -1,0 +1,1 @@
+"""Tables as users have them: reading, labels, private columns and writing."""

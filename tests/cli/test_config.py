@@ -32,6 +32,25 @@ def test_flags_win_over_the_file(config):
     assert settings.positive == "1"
 
 
+@pytest.mark.parametrize(
+    ("model", "options"),
+    [
+        (None, {"max_splits": 32, "max_tables": 2}),
+        ("tree", {"max_leaves": 32, "max_tables": 2, "taught": False}),
+        ("boosted", {}),
+    ],
+)
+def test_a_model_gets_its_own_defaults_and_they_read_back(config, model, options):
+    settings = train_settings({"model": model}, config)
+    assert (settings.model, settings.model_options) == (model or "auto", options)
+    assert TrainSettings.model_validate_json(settings.model_dump_json()) == settings
+
+
+def test_directions_come_from_the_file_and_the_flags(config):
+    config.write_text("rising = ['amount']\n" + TOML)
+    assert train_settings({"falling": ["age"]}, config).monotone == {"amount": 1, "age": -1}
+
+
 def test_paths_in_the_file_start_from_its_folder(config):
     assert train_settings({}, config).data == config.parent / "rows.csv"
 
@@ -42,6 +61,12 @@ def test_paths_in_the_file_start_from_its_folder(config):
         ("max_leafs = 4\n" + TOML, "Did you mean 'max_leaves'"),
         (TOML + "tpp = 4", r"no setting 'costs\.tpp'"),
         ("folds = 1\n" + TOML, "folds"),
+        ("max_leaves = 4\n" + TOML, r"\(--max-leaves\): .* is tree, and the model is auto"),
+        ("taught = true\nmodel = 'scorecard'\n" + TOML, "--taught"),
+        ("max_splits = 4\nmodel = 'tree'\n" + TOML, "--max-splits.* auto or scorecard"),
+        ("max_tables = 0\nmodel = 'boosted'\n" + TOML, "--max-tables"),
+        ("max_splits = 4\nmodel = 'forest'\n" + TOML, "--model"),
+        ("rising = ['age']\nfalling = ['Age']\n" + TOML, "'Age' is also named as rising"),
         ("costs = 5", "must be a table"),
         ("target = ", "not valid TOML"),
         ("", "Give --cost-fn"),

@@ -30,7 +30,7 @@ def csdt(capsys):
 
 @pytest.fixture
 def train(csdt, settings):
-    usual = ["--target", "Is_Fraud", *COSTS, "--folds", 3, "--out", settings.out]
+    usual = ["--target", "Is_Fraud", *COSTS, "--model", "tree", "--folds", 3, "--out", settings.out]
     return lambda *flags, data=settings.data: csdt("train", data, *usual, *flags)
 
 
@@ -57,6 +57,22 @@ def test_train_then_score_decides_as_the_library_does(server, csdt, train, setti
     assert pd.read_csv(tmp_path / "scores.csv").decision.tolist() == list(expected)
 
 
+def test_the_summary_of_a_scorecard_gives_points_and_the_price(server, train, settings):
+    flags = "--model scorecard --max-splits 4 --rising AMOUNT --ignore payment_id --no-reduce"
+    code, out, _ = train(*flags.split())
+    record = read_record(live_run(settings.out))
+    assert (code, record.settings.rising) == (0, ("amount",))
+    assert f"Model: a scorecard of {record.model.splits} splits\nReadability costs" in out
+    assert f"{record.top_rules[0].value:+.0f} points, " in out
+
+
+def test_the_summary_of_a_booster_gives_columns_for_rules(server, train):
+    code, out, _ = train("--model", "boosted", "--ignore", "payment_id", "--folds", 2)
+    assert code == 0
+    assert "Most tested columns: " in out
+    assert "Top rules" not in out
+
+
 def test_help_and_score_load_nothing_heavy(server, train, settings, tmp_path):
     train()
     heavy = {"prefect", "great_expectations", "sklearn"}
@@ -71,6 +87,7 @@ def test_help_and_score_load_nothing_heavy(server, train, settings, tmp_path):
     [
         (["--cost-fn", "amount ** 2"], "Cannot read the cost"),
         (["--folds", "1"], "--folds"),
+        (["--max-splits", "8"], "--max-splits"),
         (["--contract", "absent.json"], "no contract file"),
         (["--config", "absent.toml"], "absent.toml"),
         (["--out", __file__], "is a file"),
@@ -110,6 +127,7 @@ def test_the_demo_runs_on_its_own_and_leaves_no_process(server, tmp_path):
     )
     assert (demo.returncode, demo.stderr) == (0, "")
     assert "simulated data" in demo.stdout
+    assert "The data is simulated" in demo.stdout
     assert "Scored 5,000 rows" in demo.stdout
     assert read_record(live_run(tmp_path / "csdt-demo")).data.simulated
     servers = [p for p in psutil.process_iter(["cmdline"]) if is_server(p.info["cmdline"] or [])]
@@ -134,7 +152,8 @@ def started_with(process, variables):
         ("creditcard_ulb.parquet", "--target Class --cost-fn Amount --ignore Time", 0.70),
         (
             "carclaims.csv",
-            "--target FraudFound --cost-fn 2640 --cost-fp 203 --cost-tp 203 --ignore PolicyNumber",
+            "--target FraudFound --cost-fn 2640 --cost-fp 203 --cost-tp 203 --ignore PolicyNumber"
+            " --model tree",
             0.10,
         ),
     ],

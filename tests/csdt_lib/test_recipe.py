@@ -6,14 +6,23 @@ import pandas as pd
 import pytest
 
 from csdt_lib.errors import InputError
-from csdt_lib.recipe import Balanced, balance, fit_recipe, reduce_columns, train
+from csdt_lib.estimators.base import Classifier
+from csdt_lib.recipe import (
+    Balanced,
+    balance,
+    fit_recipe,
+    reduce_columns,
+    train,
+    train_with_alternatives,
+)
 from csdt_lib.settings import RecipeSettings
 
 SAMPLERS = ["over", "under", "hybrid"]
 
 
 def settings(**changes):
-    return RecipeSettings(**{"costs": {"fn": "amount", "fp": 5, "tp": 5}, **changes})
+    usual = {"costs": {"fn": "amount", "fp": 5, "tp": 5}, "model": "tree"}
+    return RecipeSettings(**usual | changes)
 
 
 def payments(rows=20_000, seed=0):
@@ -30,6 +39,49 @@ def test_probabilities_come_back_at_the_true_base_rate(imbalance):
     table, labels = payments()
     model = fit_recipe(table, labels, settings(imbalance=imbalance), 1).model
     assert model.risk(payments(seed=1)[0]).mean() == pytest.approx(labels.mean(), rel=0.1)
+
+
+@pytest.mark.parametrize("imbalance", SAMPLERS)
+def test_the_automatic_model_and_its_alternatives_come_back_at_the_true_base_rate(imbalance):
+    table, labels = payments(8000)
+    chosen = settings(model="auto", max_splits=8, imbalance=imbalance, reduce=False)
+    balanced = balance(table, labels, chosen, 1)
+    reduction = reduce_columns(balanced, chosen, 1)
+    model, alternatives = train_with_alternatives(balanced, reduction, chosen, 1)
+    for each in (model, *alternatives.by_size.values(), alternatives.black_box):
+        assert each.risk(table).mean() == pytest.approx(labels.mean(), rel=0.025)
+        assert each.risk(payments(seed=1)[0]).mean() == pytest.approx(labels.mean(), rel=0.15)
+
+
+def test_keeping_the_alternatives_does_not_change_the_model():
+    table, labels = payments(2000)
+    chosen = settings(model="auto", max_splits=4, imbalance="hybrid", reduce=False)
+    balanced = balance(table, labels, chosen, 1)
+    stages = balanced, reduce_columns(balanced, chosen, 1), chosen, 1
+    assert train_with_alternatives(*stages)[0].to_json() == train(*stages).to_json()
+
+
+def test_synthetic_rows_are_grouped_with_their_parents(monkeypatch):
+    seen, fit = {}, Classifier.fit
+    monkeypatch.setattr(Classifier, "fit", lambda *a, **k: seen.update(k, X=a[1]) or fit(*a, **k))
+    table, labels = payments(1000)
+    table["name"] = [f"row {n}" for n in range(1000)]
+    fit_recipe(table, labels, settings(imbalance="over", reduce=False, ignore=["name"]), 1)
+    assert len(seen["groups"]) > 1000
+    assert seen["X"].name.tolist() == [f"row {n}" for n in seen["groups"]]
+
+
+@pytest.mark.parametrize("model", ["tree", "scorecard", "boosted"])
+def test_directions_hold_after_resampling(model):
+    table, _ = payments(3000)
+    wavy = 0.1 + 0.08 * np.sin(4 * table.x0) + 0.1 * (table.x0 > 0) + 0.1 * (table.x1.abs() > 1)
+    labels = (np.random.default_rng(1).random(3000) < wavy).astype(int)
+    chosen = settings(model=model, imbalance="hybrid", reduce=False, rising=["x0"], falling=["x1"])
+    fitted = fit_recipe(table, labels, chosen, 1).model
+    for name, direction in chosen.monotone.items():
+        risks = [fitted.risk(table[:200].assign(**{name: x})) for x in np.linspace(-3, 3, 25)]
+        assert (direction * np.diff(risks, axis=0) >= -1e-12).all()
+    assert "x0" in fitted.columns_used
 
 
 @pytest.mark.parametrize("imbalance", SAMPLERS)
@@ -100,6 +152,21 @@ def test_a_reduct_that_misses_a_narrow_pattern_is_refused():
     reduction = fit_recipe(table, labels, settings(ignore=["amount"]), 1).reduction
     assert reduction.savings_with_reduct < reduction.savings_with_all
     assert (reduction.reduct, reduction.dropped) == (("shop",), ())
+
+
+def test_the_judge_of_a_sum_sees_the_worth_of_many_weak_columns():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.integers(2, size=(6000, 30))).add_prefix("x")
+    odds = np.exp(0.5 * (table.sum(axis=1) - 15) + 2 * table.x0 - 2)
+    labels = (random.random(6000) < odds / (1 + odds)).astype(int)
+
+    def savings_with_all(**changes):
+        chosen = settings(costs={"fn": 1, "fp": 1}, **changes)
+        return reduce_columns(balance(table, labels, chosen, 1), chosen, 1).savings_with_all
+
+    assert (
+        savings_with_all(model="auto") == savings_with_all(taught=True) > savings_with_all() + 0.1
+    )
 
 
 @pytest.mark.parametrize("imbalance", SAMPLERS)

@@ -157,3 +157,17 @@ def test_rows_without_a_label_are_counted_and_left_out(today):
     pending = pd.concat([today, today.head(7).assign(is_fraud=np.nan)], ignore_index=True)
     admission = admit(pending, roles())
     assert (admission.rows, admission.unlabelled) == (len(today), 7)
+
+
+@pytest.mark.parametrize(
+    ("name", "why"),
+    [
+        ("is_fraud", "it is the target"),
+        ("Country", "'country': it is a text column"),
+        ("payment_id", "left out as ignored"),
+        ("amout", "Did you mean 'amount'"),
+    ],
+)
+def test_a_direction_that_could_have_no_effect_is_refused(today, name, why):
+    with pytest.raises(InputError, match=why):
+        admit(today, roles(falling=[name]))

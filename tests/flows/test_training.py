@@ -63,6 +63,7 @@ def test_only_the_stages_that_a_change_touches_run_again(settings, computed, tmp
     assert computed(settings, folds=4) == {"Evaluate", "Write the run"}
     learning = {"Reduce the columns", "Train", "Evaluate", "Write the run"}
     assert computed(settings, max_leaves=3) == learning
+    assert computed(settings, rising=("amount",)) == learning | {"Check the contract"}
 
 
 def test_new_contents_at_the_same_path_give_a_new_result(settings, payments):
@@ -78,12 +79,13 @@ def test_resampling_and_the_bootstrap_run_through_the_flow(settings, imbalance, 
     assert (record.balance.method, record.evaluation.estimation) == (imbalance, estimation)
 
 
-def test_shuffled_labels_save_nothing(settings, payments):
+@pytest.mark.parametrize("model", ["tree", "auto"])
+def test_shuffled_labels_save_nothing(settings, payments, model):
     shuffled = payments.is_fraud.sample(frac=1, random_state=0).to_numpy()
     payments.assign(is_fraud=shuffled).to_parquet(settings.data)
     # Costs per row would save money with no signal at all, by flagging the large amounts.
-    changes = {"imbalance": "hybrid", "costs": CostSettings(fn=19, fp=1)}
-    figures = read_record(train(settings.model_copy(update=changes))).evaluation
+    changes = {"model": model, "imbalance": "hybrid", "costs": CostSettings(fn=19, fp=1)}
+    figures = read_record(train(settings.model_dump(exclude_unset=True) | changes)).evaluation
     assert figures.auc == pytest.approx(0.5, abs=0.08)
     assert figures.savings < 0.1
 
@@ -114,8 +116,8 @@ def test_the_deployments_run_their_flows(settings, tmp_path):
     assert load_flow_from_entrypoint(nightly["entrypoint"]) is train
     assert load_flow_from_entrypoint(morning["entrypoint"]) is score
 
-    here = {"data": str(settings.data), "out": str(settings.out)}
+    here = {"data": str(settings.data), "out": str(settings.out), "folds": 2}
     train(nightly["parameters"]["settings"] | here)
     out = tmp_path / "scores.csv"
-    score(**morning["parameters"] | here | {"model": here["out"], "out": str(out)})
+    score(**morning["parameters"] | {"data": here["data"], "model": here["out"], "out": str(out)})
     assert len(pd.read_csv(out)) == 3000

@@ -6,6 +6,7 @@ from sklearn.model_selection import StratifiedKFold
 
 from csdt_lib.costs.row_costs import savings
 from csdt_lib.errors import InputError
+from csdt_lib.estimators.base import Classifier
 from csdt_lib.evaluation.estimate import evaluate
 from csdt_lib.evaluation.results import Evaluation
 from csdt_lib.evaluation.splits import bootstrap_samples
@@ -23,7 +24,9 @@ def payments(rows=3000, cut=2.0):
 
 def settings(**changes):
     costs = {"fn": "amount", "fp": 5, "tp": 5}
-    return TrainSettings(data="in.csv", out="store", target="label", **{"costs": costs, **changes})
+    return TrainSettings(
+        data="in.csv", out="store", target="label", **{"costs": costs, "model": "tree", **changes}
+    )
 
 
 def run(table, labels, **changes):
@@ -95,11 +98,57 @@ def test_savings_without_reduction_are_those_of_a_run_without_it():
     labels[::200] = "fraud"
     costs = {"fn": 5, "fp": 1}
     reduced, plain = run(table, labels, costs=costs), run(table, labels, costs=costs, reduce=False)
-    assert (reduced.savings_with_reduct, reduced.savings_with_all) == (
-        reduced.savings,
-        plain.savings,
+    assert reduced.comparison.model.savings == reduced.savings
+    assert reduced.comparison.all_columns.savings == plain.savings
+    assert plain.comparison.all_columns is None
+
+
+@pytest.mark.parametrize("imbalance", ["threshold", "hybrid"])
+def test_shuffled_labels_give_the_automatic_model_nothing_either(imbalance):
+    table, labels = payments(rows=6000)
+    shuffled = labels.sample(frac=1, random_state=0)
+    result = evaluate(
+        table, shuffled, settings(model="auto", imbalance=imbalance, folds=3), "fraud", None
     )
-    assert plain.savings_with_all is None
+    assert result.auc == pytest.approx(0.5, abs=0.06)
+    assert result.savings < 0.02
+    assert result.comparison.black_box.savings < 0.02
+
+
+def test_savings_by_size_come_from_one_fit_a_fold(monkeypatch):
+    fits, fit = [], Classifier.fit
+    monkeypatch.setattr(Classifier, "fit", lambda *a, **k: fits.append(1) or fit(*a, **k))
+    table, labels = payments()
+    labels[table.x1 > 2] = labels[table.x2 < -2] = "fraud"
+    chosen = settings(model="auto", max_splits=6, reduce=False, folds=3)
+    result = evaluate(table, labels, chosen, "fraud", None)
+    comparison, by_size = result.comparison, {n.max_splits: n for n in result.comparison.by_size}
+    assert (len(fits), list(by_size)) == (3, [1, 2, 4, 6])
+    assert all(each.splits <= limit for limit, each in by_size.items())
+    assert comparison.no_splits.savings < by_size[1].savings < by_size[2].savings < result.savings
+    assert by_size[6].savings == comparison.model.savings == result.savings
+    assert comparison.black_box.savings > by_size[2].savings
+
+
+def test_the_floor_decides_from_the_base_rate_and_the_costs_alone():
+    table = pd.DataFrame(
+        {"x": ([1] + [0] * 4) * 40 + [0] * 300, "amount": np.r_[200:400, [10] * 300]}
+    )
+    comparison = run(table, table.x.map({1: "fraud", 0: "good"})).comparison
+    # At a base rate of 8% the 200 large amounts are flagged; the model flags the 40 frauds.
+    assert (comparison.no_splits.money_saved, comparison.model.money_saved) == (1500, 2300)
+    assert comparison.no_splits.margin == pytest.approx(1.96 * 5 * np.sqrt(500 * 0.32 * 0.68))
+    assert (comparison.by_size, comparison.black_box, comparison.no_tables) == ((), None, None)
+
+
+def test_savings_without_tables_are_those_of_a_run_without_them():
+    random = np.random.default_rng(0)
+    shop = random.integers(300, size=6000)
+    table = pd.DataFrame({"shop": [f"s{n}" for n in shop], "amount": 50})
+    labels = pd.Series(np.where(random.random(6000) < 0.5 * (shop % 5 == 0), "fraud", "good"))
+    result, plain = (run(table, labels, max_tables=n, max_leaves=4, reduce=False) for n in (2, 0))
+    assert result.comparison.no_tables.savings == plain.savings < result.savings
+    assert plain.comparison.no_tables is None
 
 
 def with_frauds(count):

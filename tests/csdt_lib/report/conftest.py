@@ -4,7 +4,7 @@ import pytest
 
 from csdt_lib.evaluation.estimate import evaluate
 from csdt_lib.recipe import fit_recipe
-from csdt_lib.run_record import Check, DataRecord, RunRecord, top_rules
+from csdt_lib.run_record import Check, DataRecord, ModelRecord, RunRecord, top_rules
 from csdt_lib.settings import TrainSettings
 from csdt_lib.simulator import simulate_payments
 
@@ -13,7 +13,8 @@ from csdt_lib.simulator import simulate_payments
 def train():
     """The record and the model of a real run on a table whose target is `is_fraud`."""
 
-    def run(table, costs, **chosen):
+    def run(table, costs, model="tree", **chosen):
+        chosen["model"] = model
         settings = TrainSettings(
             data="/home/ann/in.csv", out="/home/ann/store", target="is_fraud", costs=costs, **chosen
         )
@@ -40,6 +41,7 @@ def train():
             balance=balance,
             reduction=reduction,
             evaluation=evaluate(features, labels, settings, 1, model),
+            model=ModelRecord.of(model),
             top_rules=top_rules(model),
         )
         return record, model
@@ -55,3 +57,9 @@ def payments():
 @pytest.fixture(scope="session")
 def run(train, payments):
     return train(payments, {"fn": "amount", "fp": 5, "tp": 5}, ignore=["payment_id", "card_id"])
+
+
+@pytest.fixture(scope="session")
+def scorecard_run(train, payments):
+    chosen = {"max_splits": 8, "folds": 2, "reduce": False, "ignore": ["payment_id", "card_id"]}
+    return train(payments, {"fn": "amount", "fp": 5, "tp": 5}, "scorecard", **chosen)

@@ -1,7 +1,7 @@
 import pytest
 
 from csdt_lib.costs.costs import Costs
-from csdt_lib.report.decision import by_amount, flat_costs, when_an_alert_pays
+from csdt_lib.report.decision import alerts_at, by_amount, flat_costs, when_an_alert_pays
 
 
 @pytest.mark.parametrize(
@@ -24,6 +24,20 @@ def test_the_threshold_falls_as_the_amount_rises():
     assert examples[10] == "never"
     assert examples[100] == "when the risk is above 20.0%"
     assert examples[1000] == "when the risk is above 2.0%"
+
+
+@pytest.mark.parametrize(
+    ("costs", "alerts"),
+    [
+        (Costs(fn="amount", fp=5, tp=5), ["above 5,000", "above 12.50"]),
+        (Costs(fn=999, fp="amount"), ["below 1", "below 666"]),
+        (Costs(fn="9 * amount", fp="amount"), ["never flagged", "anything"]),
+        (Costs(fn=9, fp=1), ["pass", "flag"]),
+        (Costs(fn="amount", fp="fee"), None),
+    ],
+)
+def test_each_risk_has_its_amounts_that_alert(costs, alerts):
+    assert alerts_at(costs, [0.001, 0.4]) == alerts
 
 
 def test_examples_are_left_out_where_they_cannot_be_worked():

@@ -57,7 +57,7 @@ def test_first_screen_gives_the_held_out_figures_and_the_costs(run):
 def test_simulated_data_is_announced_first_and_once(run):
     record, model = run
     notice = "The data is simulated: these figures say nothing about real payments."
-    record = changed(record, data=changed(record.data, simulated=True), notes=(notice, "Mind."))
+    record = changed(record, data=changed(record.data, simulated=True), notes=("Mind.",))
     summary = Page(record, model).text("summary")
     assert summary.startswith(notice)
     assert summary.count(notice) == 1
@@ -95,6 +95,61 @@ def test_the_tree_shows_every_leaf_and_the_rules_start_with_the_riskiest(run):
     assert row in page.text("rules")
 
 
+def test_a_scorecard_shows_each_group_and_line_with_its_points(scorecard_run):
+    record, model = scorecard_run
+    page = Page(record, model)
+    text = page.text("scorecard").replace("\N{MINUS SIGN}", "-")
+    for number, group in enumerate(model.lines(), 1):
+        lines = (f"{' and '.join(n.conditions)} {n.value:+.0f} {n.rows:,.0f}" for n in group)
+        assert f" {number} {' '.join(lines)} " in text
+    assert "Flagged if amount is" in text
+    most = max(rule.value for rule in model.rules())
+    assert record.top_rules[0].value == most
+    assert all(rule.value for rule in record.top_rules)
+    assert f"{most:+.0f}" in page.text("rules")
+    assert not {"tree", "booster"} & set(page.pieces)
+
+
+def test_the_price_of_readability_is_given_in_words_and_by_size(scorecard_run):
+    page, comparison = Page(*scorecard_run), scorecard_run[0].evaluation.comparison
+    assert "Readability costs" in page.text("summary")
+    assert f"a scorecard of {scorecard_run[1].n_splits_} splits" in page.text("summary")
+    for saved in (comparison.no_splits, *comparison.by_size, comparison.black_box):
+        assert f"{saved.savings:.1%} {saved.money_saved:,.0f}" in page.text("readability")
+    assert [tag for tag, _ in page.elements].count("circle") == len([0, 1, 2, 4, 8])
+
+
+def test_a_booster_shows_its_columns_and_no_rules(train, payments):
+    chosen = {"ignore": ["payment_id", "card_id"], "reduce": False, "folds": 2}
+    record, model = train(payments.head(1500), FLAT, "boosted", **chosen)
+    page = Page(record, model)
+    tested = [split.column for tree in model.trees for split in tree.splits]
+    most = max(map(tested.count, set(tested)))
+    first = next(iter(record.model.splits_by_column))
+    assert f"Share of splits {first} {most:,} " in page.text("booster")
+    assert tested.count(first) == most
+    assert record.top_rules == ()
+    assert not {"tree", "scorecard", "rules", "bands"} & set(page.pieces)
+
+
+def test_savings_that_come_from_the_costs_alone_are_named_on_the_first_screen(train, payments):
+    shuffled = payments.is_fraud.sample(frac=1, random_state=0).to_numpy()
+    table = payments[["hour"]].assign(amount=np.resize([10] * 9 + [2000], 6000), is_fraud=shuffled)
+    record, model = train(table, {"fn": "amount", "fp": 5, "tp": 5})
+    summary, floor = Page(record, model).text("summary"), record.evaluation.comparison.no_splits
+    assert record.evaluation.savings > 0.5
+    assert f"each row's costs alone saves {floor.money_saved:,.0f}" in summary
+    assert "Needs attention The model is not clearly better than deciding from the costs" in summary
+
+
+def test_a_scorecard_without_lines_is_reported_for_what_it_is(train):
+    table = pd.DataFrame({"x": 1.0, "is_fraud": np.arange(200) % 10 == 0}).astype({"is_fraud": int})
+    page = Page(*train(table, {"fn": 0, "fp": 1}, "scorecard", folds=2))
+    assert "No line is worth any points" in page.text("scorecard")
+    assert "Money saved" in page.pieces["readability"]
+    assert not re.search(r"\b(nan|None|inf)\b", page.html)
+
+
 def test_flat_costs_mark_the_leaves_that_the_model_flags(train, payments):
     record, model = train(payments, FLAT, ignore=["payment_id", "card_id"], reduce=False)
     page = Page(record, model)
@@ -112,12 +167,13 @@ def test_a_fold_without_positives_shows_undefined_not_zero(run):
     assert page.pieces["folds"].count("undefined") == len(figures)
 
 
-def test_odd_names_and_levels_stay_text(train):
-    level = np.resize([*ODD_LEVELS, *"abcdef"], 600)
+@pytest.mark.parametrize("form", ["tree", "scorecard"])
+def test_odd_names_and_levels_stay_text(train, form):
+    level = np.resize([*ODD_LEVELS, *"abcdefghijk"], 600)
     table = pd.DataFrame({SCRIPT: level, "is_fraud": np.isin(level, ODD_LEVELS).astype(int)})
-    record, model = train(table, FLAT)
+    record, model = train(table, FLAT, form, folds=2)
     page = Page(changed(record, notes=(SCRIPT,), data=changed(record.data, name=SCRIPT)), model)
-    for section in ("tree", "rules"):
+    for section in (form, "rules"):
         assert all(text in "".join(page.pieces[section]) for text in (SCRIPT, *ODD_LEVELS))
     for section in ("summary", "checks", "preparation", "provenance"):
         assert SCRIPT in page.pieces[section]
@@ -134,12 +190,16 @@ def test_level_tables_are_listed_whole_and_collapsed(train, run):
     for band, levels in bands.bands.items():
         assert f"Band {band} {' , '.join(levels)}" in page.text("bands")
     assert f"Band {bands.default_band} Any other level" in page.text("bands")
+    assert f"1 table of {bands.size} levels" in page.text("summary")
+    without = record.evaluation.comparison.no_tables
+    assert f"Without level tables, held-out savings are {without.savings:.1%}" in page.text("bands")
     assert all(attrs == {} for tag, attrs in page.elements if tag == "details")
     assert "bands" not in Page(*run).pieces
 
 
-def test_the_page_loads_nothing_and_its_policy_admits_only_its_own_style(run):
-    page = Page(*run)
+@pytest.mark.parametrize("name", ["run", "scorecard_run"])
+def test_the_page_loads_nothing_and_its_policy_admits_only_its_own_style(request, name):
+    page = Page(*request.getfixturevalue(name))
     (style,) = re.findall(r"<style>(.*?)</style>", page.html, re.S)
     digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
     (policy,) = (attrs["content"] for _, attrs in page.elements if "http-equiv" in attrs)

@@ -17,6 +17,7 @@ def test_a_reduct_that_decides_alike_on_many_rows_is_kept():
     reduction = judge(1000, range(900), range(900), fn=5)
     assert (reduction.kept, reduction.dropped) == (("a",), ("b",))
     assert reduction.savings_with_reduct == reduction.savings_with_all == pytest.approx(0.9)
+    assert "90.0% with its 1 of 2 columns and 90.0% with all" in reduction.why
 
 
 @pytest.mark.parametrize(
