@@ -1,23 +1,17 @@
 """Savings on the nine money tasks, beside the peers' pinned figures."""
 
 import argparse
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from models import OUR_MODELS
 from money_tasks import Task, load_task, task_names
 from peers import PINNED_PEERS, PINNED_SAVINGS, TunedLightGBM
-from timing import print_table
+from timing import mean_and_spread, print_table
 
-from csdt_lib import CostSensitiveTreeClassifier
-
-# Each is called with `costs`, `ignore` and `random_state`, and gives an unfitted model.
-MODELS: dict[str, Callable[..., Any]] = {
-    "tree": partial(CostSensitiveTreeClassifier, positive=True),
-    "lightgbm": TunedLightGBM,
-}
+MODELS = {**OUR_MODELS, "lightgbm": TunedLightGBM}
 
 
 def measure(name: str, task: Task, seed: int) -> tuple[float, float]:
@@ -36,8 +30,7 @@ def row(title: str, results: np.ndarray, pinned: Any) -> list[str]:
     """`results[model, seed]` holds savings and splits."""
     cells = [title]
     for savings, splits in results.transpose(0, 2, 1):
-        spread = f" ± {savings.std(ddof=1):.3f}" if len(savings) > 1 else ""
-        cells += [f"{savings.mean():.3f}{spread}", f"{splits.mean():,.1f}"]
+        cells += [mean_and_spread(savings), f"{splits.mean():,.1f}"]
     return cells + [f"{figure:.3f}" for figure in pinned]
 
 
@@ -52,7 +45,7 @@ def rows(models: list[str], tasks: list[str], seeds: list[int]) -> Iterator[list
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--models", nargs="+", choices=MODELS, default=["tree"])
+    parser.add_argument("--models", nargs="+", choices=MODELS, default=["readable", "boosted"])
     parser.add_argument("--tasks", nargs="+", choices=task_names(), default=task_names())
     parser.add_argument("--seeds", nargs="+", type=int, default=[0], help="the protocol's is 0")
     options = parser.parse_args()

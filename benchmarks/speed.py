@@ -15,13 +15,20 @@ import pandas as pd
 import pyarrow
 from lightgbm import LGBMClassifier
 from money_tasks import load_task
+from sklearn.metrics import log_loss
+from sklearn.model_selection import train_test_split
 from sklearn.tree import DecisionTreeClassifier
 from timing import print_table, take_turns
+from xgboost import XGBClassifier
 
-from csdt_lib import Costs, CostSensitiveTreeClassifier
+from csdt_lib import BoostedTreesClassifier, Costs, CostSensitiveTreeClassifier, ReadableClassifier
 
 TASKS = ["creditcard_ulb", "handbook"]
 WARM_UP_ROWS = 5000
+HUNDRED_TREES = {"n_estimators": 100, "learning_rate": 0.1}
+LEAVES = 32
+# Our booster's L2, cap on a leaf's step and share of columns. Uncapped, a rare class diverges.
+STEADY = {"reg_lambda": 5, "max_delta_step": 3, "colsample_bytree": 0.7, "random_state": 0}
 
 
 class Data(NamedTuple):
@@ -75,12 +82,46 @@ def time_rows(tasks: list[str], repeats: int) -> Iterator[list[str]]:
         for job in JOBS:
             makers = {"csdt": job.ours, **job.peers}
             runs = {who: job.prepare(make(data.costs), data) for who, make in makers.items()}
-            take_turns(runs, 1)  # loads the kernels
-            best = {who: min(seconds) for who, seconds in take_turns(runs, repeats).items()}
+            best = best_times(runs, repeats)
             ours = best.pop("csdt")
             for peer, theirs in best.items():
                 figures = f"{ours:.4f}", peer, f"{theirs:.4f}", f"{theirs / ours:.1f}"
                 yield [name, job.title, *figures]
+
+
+def boosting_rows(tasks: list[str], repeats: int) -> Iterator[list[str]]:
+    """Each learns from the same stratified 80% of the rows, and is judged on the rest."""
+    for name, (table, actual, costs) in zip(tasks, map(load, tasks), strict=True):
+        train, test, learnt, held_out = train_test_split(
+            table, actual, test_size=0.2, stratify=actual, random_state=0
+        )
+        peers = boosting_peers()
+        models = {
+            "csdt, 100 trees": BoostedTreesClassifier(costs, max_leaves=LEAVES, **HUNDRED_TREES),
+            "csdt, a whole ReadableClassifier": ReadableClassifier(costs),
+            **peers,
+        }
+        runs = {who: partial(model.fit, train, learnt) for who, model in models.items()}
+        best = best_times(runs, repeats)
+        loss = {who: log_loss(held_out, model.predict_proba(test)) for who, model in models.items()}
+        fastest, least = (min(figure[peer] for peer in peers) for figure in (best, loss))
+        for who in models:
+            speed = f"{best[who]:.2f}", f"{fastest / best[who]:.1f}"
+            yield [name, who, *speed, f"{loss[who]:.5f}", f"{loss[who] / least - 1:+.1%}"]
+
+
+def boosting_peers() -> dict[str, Any]:
+    settings = HUNDRED_TREES | STEADY
+    leaf_wise = {"tree_method": "hist", "grow_policy": "lossguide", "max_depth": 0}
+    return {
+        "LightGBM, 100 trees": LGBMClassifier(num_leaves=LEAVES, verbose=-1, **settings),
+        "XGBoost, 100 trees": XGBClassifier(max_leaves=LEAVES, **leaf_wise, **settings),
+    }
+
+
+def best_times(runs: dict[str, Run], repeats: int) -> dict[str, float]:
+    take_turns(runs, 1)  # loads the kernels
+    return {who: min(seconds) for who, seconds in take_turns(runs, repeats).items()}
 
 
 def memory_row(name: str) -> list[str]:
@@ -113,6 +154,15 @@ def main() -> None:
     options = parser.parse_args()
     header = ["Table", "Job", "csdt (s)", "Peer", "Peer (s)", "Times faster"]
     print_table(header, time_rows(options.tasks, options.repeats))
+    header = [
+        "Table",
+        "Model",
+        "Fit (s)",
+        "Times the faster peer",
+        "Log loss",
+        "Over the better peer",
+    ]
+    print_table(header, boosting_rows(options.tasks, options.repeats))
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh:
         header = ["Table", "Size (MB)", "Peak added by fit (MB)", "Share"]
         print_table(header, fresh.map(memory_row, options.tasks))

@@ -1,6 +1,7 @@
 """Timing side by side, and Markdown tables."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from statistics import mean, stdev
 from time import perf_counter
 
 
@@ -13,6 +14,10 @@ def take_turns(runs: Mapping[str, Callable[[], object]], repeats: int) -> dict[s
             run()
             seconds[name].append(perf_counter() - start)
     return seconds
+
+
+def mean_and_spread(figures: Sequence[float]) -> str:
+    return f"{mean(figures):.3f}" + (f" ± {stdev(figures):.3f}" if len(figures) > 1 else "")
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

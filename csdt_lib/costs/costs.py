@@ -98,7 +98,7 @@ class Costs:
         if self.cells:
             return self
         negative = next(label for label in classes if label != positive)
-        pairs = product((positive, negative), repeat=2)
+        pairs = product((positive, negative), (positive, negative))
         return Costs.matrix(dict(zip(pairs, (self.tp, self.fn, self.fp, self.tn), strict=True)))
 
     def per_row(self, table: pd.DataFrame) -> RowCosts:

@@ -17,6 +17,7 @@ class Dialect:
     number: str  # reads a column as a double, NULL if missing
     code: str  # reads 5411.0 as '5411': one missing cell turns a column of codes into floats
     functions: dict[str, str]
+    fence: str = ""  # stops the planner from copying a subquery's terms into each use of them
 
 
 # Every name is qualified: SQLite reads an unknown bare "name" as a string, without an error.
@@ -32,6 +33,7 @@ DIALECTS = {
         "CASE WHEN TYPEOF({0}) = 'real' AND {0} = ROUND({0}) "
         "THEN CAST({0} AS INTEGER) ELSE {0} END",
         {"min": "MIN", "max": "MAX"},
+        " LIMIT -1 OFFSET 0",
     ),
 }
 
@@ -48,11 +50,12 @@ def to_sql(model: Definition, dialect: str, table: str, keep: tuple[str, ...]) -
     kept = {f"keep{index}": name for index, name in enumerate(keep)}
     inputs = {alias: f"source.{_name(name)}" for alias, name in kept.items()} | writer.inputs()
     query = _select(inputs or {"one": "1"}, ".".join(map(_name, table.split("."))) + " AS source")
+    fence = DIALECTS[dialect].fence
     for step in chances:
-        query = _select({"*": "*"} | step, f"(\n{query}\n) AS step")
+        query = _select({"*": "*"} | step, f"(\n{query}{fence}\n) AS step")
     result = {_name(name): alias for alias, name in kept.items()}
     result |= {"probability": f"p{model.positive_index}", "decision": decision}
-    return _select(result, f"(\n{query}\n) AS scored")
+    return _select(result, f"(\n{query}{fence}\n) AS scored")
 
 
 class _Writer:

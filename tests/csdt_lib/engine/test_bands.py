@@ -18,7 +18,7 @@ def test_risky_levels_get_higher_bands():
     banding = banded(codes, generator.random(len(codes)) < np.where(codes < 10, 0.5, 0.02))
     bands = banding.feature.bands
     assert bands[:10].min() > max(bands[10:].max(), banding.feature.default_band)
-    assert banding.gain > 1000
+    assert banding.merit > 1000
 
 
 @pytest.mark.parametrize("n_levels", [2000, 20_000])
@@ -27,4 +27,4 @@ def test_no_row_is_banded_by_its_own_label(n_levels):
     hits = generator.random(20_000) < 0.2
     banding = banded(generator.integers(n_levels, size=len(hits)), hits)
     assert abs(np.corrcoef(banding.bins, hits)[0, 1]) < 0.03
-    assert banding.gain < 5
+    assert banding.merit < 5

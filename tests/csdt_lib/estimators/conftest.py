@@ -1,5 +1,6 @@
 """Every test in this folder that takes one of these fixtures runs on each estimator."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,10 +9,21 @@ import pytest
 from scipy.special import expit
 from sklearn.utils import get_tags
 
-from csdt_lib import Costs, CostSensitiveTreeClassifier
+from csdt_lib import (
+    BoostedTreesClassifier,
+    Costs,
+    CostSensitiveTreeClassifier,
+    ReadableClassifier,
+    ScorecardClassifier,
+)
 
 ESTIMATORS = {
     "tree": CostSensitiveTreeClassifier,
+    "taught": partial(CostSensitiveTreeClassifier, taught=True),
+    "scorecard": ScorecardClassifier,
+    "readable": ReadableClassifier,
+    "boosted": BoostedTreesClassifier,
+    "20 rounds": partial(BoostedTreesClassifier, n_estimators=20),
 }
 # No random sampling and no inner folds, so whole weights equal repeated rows.
 EXACT = {"tree"}

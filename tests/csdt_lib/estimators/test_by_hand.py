@@ -20,8 +20,9 @@ class Reader:
         fill = re.search(rf"(?:count as:|,) {re.escape(name)} (\S+)[,.](?:\s|$)", self.text)
         return fill and {"true": True, "false": False}.get(fill[1], fill[1])
 
-    def band(self, name, level):
-        pattern = rf"Bands of {re.escape(name)}; any other level is in band (\d):((?:\n  .*)*)"
+    def band(self, name, by, level):
+        title = re.escape(f"Bands of {name} by {by}")
+        pattern = rf"{title}; any other level is in band (\d):((?:\n  .*)*)"
         default, listed = re.search(pattern, self.text).groups()
         found = (line for line in listed.splitlines() if f'"{level}"' in line)
         return int(next(found, f"  band {default}")[7])
@@ -30,8 +31,9 @@ class Reader:
         low, rest = re.fullmatch(r"(?:([-+.\de]+) < )?(.*)", condition).groups()
         name = next(name for name in self.names if rest.startswith(f"{name} "))
         value, test = self.cell(row, name), rest.removeprefix(f"{name} ")
-        if bands := re.fullmatch(r"is in bands? (\d)(?: to (\d))?", test):
-            return int(bands[1]) <= self.band(name, spelled(value)) <= int(bands[2] or bands[1])
+        if bands := re.fullmatch(r"is in bands? (\d)(?: to (\d))? by (.*)", test):
+            band = self.band(name, bands[3], spelled(value))
+            return int(bands[1]) <= band <= int(bands[2] or bands[1])
         if value is None:
             says_missing = test.endswith("missing")
             return not says_missing if test.startswith("is not") else says_missing
@@ -62,6 +64,20 @@ class Reader:
         pairs = (part.replace(" = ", " ").rpartition(" ") for part in leaf.split(", "))
         return {label: float(chance) for label, _, chance in pairs}
 
+    def lines_met(self, row):
+        """The points and words of each line of a scorecard that holds for the row."""
+        lines = (re.fullmatch(r" *([-+]\d+)  (.*)", line).groups() for line in self.sections[0][1:])
+        return [
+            (int(points), words)
+            for points, words in lines
+            if all(self.meets(row, part.strip("()")) for part in words.split(" and "))
+        ]
+
+    def added_points(self, row):
+        total = sum(points for points, _ in self.lines_met(row))
+        formula = re.search("Then p = (.*): the odds", self.text)[1]
+        return {"p": worked_out(formula.replace("^", "**"), {"total": total})}
+
     def decide(self, row, chances):
         if rule := re.search("Decide (.*) if (.*), else (.*), where p", self.text):
             return rule[1] if worked_out(rule[2], row | chances) else rule[3]
@@ -74,7 +90,7 @@ class Reader:
 
 
 # For each form that is meant to be read: how a row's probabilities follow from the text.
-CHANCES = {"tree": Reader.tree_leaf}
+CHANCES = {"tree": Reader.tree_leaf, "scorecard": Reader.added_points}
 
 
 def spelled(value):
@@ -110,3 +126,16 @@ def test_each_row_meets_its_own_rule_and_no_other(fitted, new_rows):
     assert model.score_rows(table)["reason"].tolist() == [
         rules[k].text for k in model.rule_of(table)
     ]
+
+
+def test_a_scorecards_reason_is_the_three_lines_that_add_most(fitted, new_rows):
+    model = fitted.model_
+    if model.form != "scorecard":
+        pytest.skip("only a scorecard has lines")
+    reader, table = Reader(fitted.to_text(), new_rows.columns), new_rows[::3]
+    for row, reason in zip(
+        table.to_dict("records"), model.score_rows(table)["reason"], strict=True
+    ):
+        largest = sorted(reader.lines_met(row), key=lambda line: -line[0])[:3]
+        raising = [f"{words} ({points:+})" for points, words in largest if points > 0]
+        assert reason == ("; ".join(raising) or "nothing raises the risk")

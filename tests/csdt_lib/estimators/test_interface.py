@@ -29,9 +29,8 @@ def payments():
     return table, (generator.random(900) < risk).to_numpy()
 
 
-def test_scikit_learns_checks(make, is_exact):
-    excused = {"check_sample_weight_equivalence_on_dense_data": "rows are drawn at random"}
-    check_estimator(make(), expected_failed_checks={} if is_exact else excused, on_skip=None)
+def test_scikit_learns_checks(make):
+    check_estimator(make(), on_skip=None)
 
 
 def test_costs_follow_their_rows_through_a_pipeline_and_a_search(make, payments):

@@ -103,7 +103,6 @@ def test_rules_name_the_right_column(make, n_columns, used):
     assert model.rules()[0].conditions[0] == f"x{used} <= 6"
 
 
-@pytest.mark.xfail(strict=True, reason="each split obeys, but leaves of two branches may cross")
 @pytest.mark.parametrize("direction", [1, -1])
 def test_risk_only_moves_the_way_that_is_required(make, direction):
     generator = np.random.default_rng(0)
@@ -114,3 +113,12 @@ def test_risk_only_moves_the_way_that_is_required(make, direction):
     grid = np.stack(np.meshgrid(*[np.linspace(0, 1, 50)] * 2), axis=-1).reshape(-1, 2)
     steps = direction * np.diff(model.predict_proba(grid)[:, 1].reshape(50, 50))
     assert steps.min() >= 0 < steps.max()
+
+
+def test_a_column_of_card_numbers_does_not_give_the_rare_rows_away(make):
+    generator = np.random.default_rng(0)
+    cards, x = generator.integers(5000, size=20_000), generator.normal(size=20_000)
+    table = pd.DataFrame({"card": pd.Categorical(cards), "x": x})
+    fraud = 1.5 * x + generator.logistic(size=len(x)) > 5
+    model = make().fit(table[:10_000], fraud[:10_000]).model_
+    assert model.risk(table[10_000:]).mean() == pytest.approx(fraud[:10_000].mean(), rel=0.07)

@@ -20,7 +20,7 @@ def content():
         split(7, column="age", cut=60),
         *map(leaf, [0.25, 0.125]),
     ]
-    shop = {"levels": ["a", "b", "c"], "bands": [1, 2, 3], "default_band": 1}
+    shop = {"levels": ["a", "b", "c"], "tables": [{"bands": [1, 2, 3], "default_band": 1}]}
     return {
         "format_version": 1,
         "form": "tree",

@@ -36,7 +36,7 @@ def test_rows_are_scored_as_the_file_says(content, load):
     assert scored["expected_saving"].tolist() == pytest.approx([0, 5, -3, 1, -4])
     assert scored["decision"].tolist() == ["ok", "fraud", "ok", "fraud", "ok"]
     assert scored["reason"][0] == '(age <= 30.5 or missing) and country is in {"FR", "l\'Île"}'
-    assert scored["reason"][3] == "30.5 < age <= 60 and shop is in bands 2 to 3"
+    assert scored["reason"][3] == "30.5 < age <= 60 and shop is in bands 2 to 3 by risk"
 
 
 def test_unseen_levels_are_counted_or_the_absent_column_is_named(content):
