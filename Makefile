@@ -8,7 +8,7 @@ demo: .venv/installed
 	$(BIN)/csdt demo
 
 test: .venv/installed
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --dist worksteal
 
 lint: .venv/installed build/layout
 	$(BIN)/ruff check .

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from csdt.cli.terminal import say
 from csdt.cli.training import run_training
-from csdt_lib.settings import CostSettings, TrainSettings
+from csdt_lib.settings import TrainSettings
+from csdt_lib.settings.costs import CostSettings
 from csdt_lib.simulator import simulate_payments
 from csdt_lib.store.runs import require_usable_store
 from csdt_lib.store.scoring import score_file

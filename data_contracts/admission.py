@@ -14,7 +14,9 @@ from csdt_lib.costs.costs import Costs
 from csdt_lib.costs.leaks import refuse_leaking_costs
 from csdt_lib.errors import InputError, require_columns
 from csdt_lib.run_record import Check, LeftOut
-from csdt_lib.settings import CostSettings, Settings, TrainSettings
+from csdt_lib.settings import TrainSettings
+from csdt_lib.settings.base import Settings
+from csdt_lib.settings.costs import CostSettings
 from csdt_lib.tables.columns import kind_of
 from csdt_lib.tables.labels import Label, Labelled, labelled_rows
 from csdt_lib.tables.privacy import private_columns

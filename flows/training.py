@@ -9,7 +9,7 @@ from prefect import flow
 
 from csdt.data_contracts.admission import Roles
 from csdt.flows.preflight import preflight
-from csdt.tasks import cache, data, learning
+from csdt.tasks import cache, data, evaluating, learning
 from csdt.tasks.publishing import publish
 from csdt_lib.settings import TrainSettings
 
@@ -29,7 +29,7 @@ def train(settings: TrainSettings, simulated: bool = False) -> Path:
     balanced = learning.balance(examples, settled.recipe)
     reduced = learning.reduce(examples, balanced, settled.recipe)
     trained = learning.train(examples, balanced, reduced, settled.recipe)
-    evaluated = learning.evaluate(examples, trained, settled)
+    evaluated = evaluating.evaluate(examples, trained, settled)
 
     return publish(
         settings,

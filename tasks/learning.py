@@ -1,20 +1,17 @@
-"""The stages that learn: balance the classes, reduce the columns, train and evaluate."""
+"""The stages that learn: balance the classes, reduce the columns, and train."""
 
 from pathlib import Path
 
 from csdt.tasks.data import Examples
 from csdt.tasks.stage import cached_stage
 from csdt_lib import recipe
-from csdt_lib.evaluation import estimate
-from csdt_lib.evaluation.results import Evaluation
 from csdt_lib.imbalance.balanced import Balanced
-from csdt_lib.model.model import load_model
 from csdt_lib.rough_sets.summary import Reduction
-from csdt_lib.settings import OPTION_DEFAULTS, RecipeSettings, TrainSettings
+from csdt_lib.settings import RecipeSettings
+from csdt_lib.settings.learner import OPTION_DEFAULTS
 from csdt_lib.store.layout import MODEL
 
 REDUCTION = "reduction.json"
-EVALUATION = "evaluation.json"
 MODEL_SETTINGS = ("model", "rising", "falling", *OPTION_DEFAULTS)
 
 
@@ -43,16 +40,5 @@ def train(
     model.save(folder / MODEL)
 
 
-@cached_stage("Evaluate", unused={"data", "out", "contract", "allow", "n_jobs"})
-def evaluate(folder: Path, examples: Examples, trained: Path, settings: TrainSettings) -> None:
-    rows, model = examples.load(), load_model(trained / MODEL)
-    evaluation = estimate.evaluate(rows.features, rows.labels, settings, rows.positive, model)
-    (folder / EVALUATION).write_bytes(evaluation.model_dump_json().encode())
-
-
 def load_reduction(folder: Path) -> Reduction:
     return Reduction.model_validate_json((folder / REDUCTION).read_bytes())
-
-
-def load_evaluation(folder: Path) -> Evaluation:
-    return Evaluation.model_validate_json((folder / EVALUATION).read_bytes())

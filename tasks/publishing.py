@@ -4,7 +4,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from csdt.tasks.data import Source, load_admission
-from csdt.tasks.learning import load_evaluation, load_reduction
+from csdt.tasks.evaluating import load_evaluation
+from csdt.tasks.learning import load_reduction
 from csdt.tasks.stage import stage
 from csdt_lib.imbalance.balanced import load_balance
 from csdt_lib.model.model import load_model

@@ -8,7 +8,8 @@ from csdt_lib.estimators.base import Classifier
 from csdt_lib.estimators.boosted import BoostedTreesClassifier
 from csdt_lib.estimators.readable import ReadableClassifier, ScorecardClassifier
 from csdt_lib.estimators.tree import CostSensitiveTreeClassifier
-from csdt_lib.settings import ModelName, RecipeSettings
+from csdt_lib.settings import RecipeSettings
+from csdt_lib.settings.learner import ModelName
 
 ESTIMATORS: dict[ModelName, Callable[..., Classifier]] = {
     "auto": ReadableClassifier,

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from csdt_lib.settings import Estimation
+from csdt_lib.settings.estimation import Estimation
 
 Baseline = Literal["pass all", "flag all"]
 

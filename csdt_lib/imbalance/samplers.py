@@ -12,7 +12,7 @@ from sklearn.base import BaseEstimator
 
 from csdt_lib.imbalance.neighbours import nearest_rows
 from csdt_lib.imbalance.plan import Plan
-from csdt_lib.settings import Imbalance
+from csdt_lib.settings.preparation import Imbalance
 from csdt_lib.tables.columns import Flags
 
 # Past this, undersampling leaves too few rows to estimate a small risk, and SMOTE only adds time.

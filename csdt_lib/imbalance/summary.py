@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, ConfigDict
 
-from csdt_lib.settings import Imbalance
+from csdt_lib.settings.preparation import Imbalance
 from csdt_lib.tables.columns import Flags
 
 _CORRECTED = "Probabilities are corrected back to the true base rate."

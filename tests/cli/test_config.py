@@ -1,10 +1,11 @@
 import pytest
 import typer
 
-from csdt.cli.config import train_settings
+from csdt.cli.config import read_settings
 from csdt.cli.main import app
 from csdt_lib.errors import InputError
-from csdt_lib.settings import CostSettings, TrainSettings
+from csdt_lib.settings import TrainSettings
+from csdt_lib.settings.costs import CostSettings
 
 TOML = """
 data = "rows.csv"
@@ -26,7 +27,7 @@ def config(tmp_path):
 
 def test_flags_win_over_the_file(config):
     flags = {"cost_fp": "9", "seed": 0, "reduce": False, "target": None, "ignore": ()}
-    settings = train_settings(flags, config)
+    settings = read_settings(TrainSettings, flags, config)
     assert settings.costs == CostSettings(fn="amount", fp=9)
     assert (settings.seed, settings.reduce, settings.target) == (0, False, "label")
     assert settings.positive == "1"
@@ -41,18 +42,21 @@ def test_flags_win_over_the_file(config):
     ],
 )
 def test_a_model_gets_its_own_defaults_and_they_read_back(config, model, options):
-    settings = train_settings({"model": model}, config)
+    settings = read_settings(TrainSettings, {"model": model}, config)
     assert (settings.model, settings.model_options) == (model or "auto", options)
     assert TrainSettings.model_validate_json(settings.model_dump_json()) == settings
 
 
 def test_directions_come_from_the_file_and_the_flags(config):
     config.write_text("rising = ['amount']\n" + TOML)
-    assert train_settings({"falling": ["age"]}, config).monotone == {"amount": 1, "age": -1}
+    assert read_settings(TrainSettings, {"falling": ["age"]}, config).monotone == {
+        "amount": 1,
+        "age": -1,
+    }
 
 
 def test_paths_in_the_file_start_from_its_folder(config):
-    assert train_settings({}, config).data == config.parent / "rows.csv"
+    assert read_settings(TrainSettings, {}, config).data == config.parent / "rows.csv"
 
 
 @pytest.mark.parametrize(
@@ -75,7 +79,7 @@ def test_paths_in_the_file_start_from_its_folder(config):
 def test_a_bad_file_is_refused_by_name(config, text, message):
     config.write_text(text)
     with pytest.raises(InputError, match=message):
-        train_settings({}, config)
+        read_settings(TrainSettings, {}, config)
 
 
 def test_every_setting_has_a_flag():

@@ -13,7 +13,7 @@ from csdt.flows.scoring import score
 from csdt.flows.training import train
 from csdt.tasks.cache import cache_root
 from csdt_lib.errors import InputError
-from csdt_lib.settings import CostSettings
+from csdt_lib.settings.costs import CostSettings
 from csdt_lib.store.history import live_run, read_history
 from csdt_lib.store.runs import read_record
 
