@@ -11,6 +11,7 @@ from csdt.data_contracts.checking import check, require_passed
 from csdt.data_contracts.contract import Contract, blanks_as_missing
 from csdt.data_contracts.inferring import infer_terms
 from csdt_lib.costs.costs import Costs
+from csdt_lib.costs.expression import evaluate
 from csdt_lib.costs.leaks import refuse_leaking_costs
 from csdt_lib.errors import InputError, require_columns
 from csdt_lib.run_record import Check, LeftOut
@@ -18,7 +19,7 @@ from csdt_lib.settings import TrainSettings
 from csdt_lib.settings.base import Settings
 from csdt_lib.settings.costs import CostSettings
 from csdt_lib.tables.columns import kind_of
-from csdt_lib.tables.labels import Label, Labelled, labelled_rows
+from csdt_lib.tables.labels import Label, Labelled, labelled_rows, meaning
 from csdt_lib.tables.privacy import private_columns
 from csdt_lib.tables.reading import match_columns
 
@@ -45,7 +46,8 @@ class Admission(BaseModel):
     roles: Roles
     contract: Contract
     checks: tuple[Check, ...]
-    negative: Label
+    classes: tuple[Label, ...]
+    negative: Label | None
     rows: int
     positives: int
     unlabelled: int
@@ -76,12 +78,13 @@ def admit(table: pd.DataFrame, roles: Roles, given: Contract | None = None) -> A
 
     labelled = _labelled(table, roles, given)
     actual = (labelled.labels == labelled.positive).to_numpy()
-    verdict = costs.per_row(labelled.features).verdict()
-    refuse_leaking_costs(costs, labelled.features, actual)
+    verdict = _vet_costs(costs, labelled)
+    classes = {"classes": labelled.classes, "positive": labelled.positive}
     return Admission(
         roles=roles,
-        contract=given or Contract(**dict(terms), target=roles.target, positive=labelled.positive),
+        contract=given or Contract(**dict(terms), target=roles.target, **classes),
         checks=tuple(checks),
+        classes=labelled.classes,
         negative=labelled.negative,
         rows=len(actual),
         positives=int(actual.sum()),
@@ -154,12 +157,23 @@ def _labelled(table: pd.DataFrame, roles: Roles, given: Contract | None) -> Labe
         return labelled_rows(table, roles.target, roles.positive)
     if given.target != roles.target:
         raise InputError(f"The contract is for the target {given.target!r}, not {roles.target!r}.")
-    labelled = labelled_rows(table, roles.target, str(given.positive))
+    labelled = labelled_rows(table, roles.target, str(given.positive), given.classes)
     if roles.positive is not None:
         asked = labelled_rows(table[[roles.target]], roles.target, roles.positive).positive
-        if asked != labelled.positive:
+        if meaning(asked) != meaning(labelled.positive):
             raise InputError(f"The contract's positive class is {given.positive!r}, not {asked!r}.")
     return labelled
+
+
+def _vet_costs(costs: Costs, labelled: Labelled) -> str | None:
+    """Refuse costs that are missing or leak, and say so if they make one decision always win."""
+    costs = costs.for_classes(labelled.classes, labelled.positive)
+    is_binary = labelled.negative is not None
+    for cost in costs.stated:
+        evaluate(cost, labelled.features)
+    for label in [labelled.positive] if is_binary else labelled.classes:
+        refuse_leaking_costs(costs, labelled.features, (labelled.labels == label).to_numpy())
+    return costs.per_row(labelled.features).verdict() if is_binary else None
 
 
 def _notes(left_out: LeftOut, roles: Roles, unlabelled: int, verdict: str | None) -> Iterator[str]:

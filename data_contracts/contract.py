@@ -32,9 +32,10 @@ class Terms(BaseModel):
 
 
 class Contract(Terms):
-    """The terms, and the class that counts as positive for as long as they hold."""
+    """The terms, and the classes, of which one is positive for as long as they hold."""
 
     target: str
+    classes: tuple[Label, ...]
     positive: Label
 
     def to_json(self) -> str:

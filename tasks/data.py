@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from csdt.data_contracts.admission import Admission, Roles, admit
 from csdt.data_contracts.contract import Contract
 from csdt.tasks.stage import cached_stage
-from csdt_lib.tables.labels import Labelled, labelled_rows
+from csdt_lib.tables.labels import Label, Labelled, labelled_rows
 from csdt_lib.tables.reading import match_columns, read_table
 
 TABLE = "table.arrow"
@@ -38,14 +38,20 @@ class Examples(BaseModel):
     table: Path
     target: str
     positive: str
+    classes: tuple[Label, ...]
 
     @classmethod
     def of(cls, table: Path, admission: Admission) -> Self:
         contract = admission.contract
-        return cls(table=table, target=contract.target, positive=str(contract.positive))
+        return cls(
+            table=table,
+            target=contract.target,
+            positive=str(contract.positive),
+            classes=contract.classes,
+        )
 
     def load(self) -> Labelled:
-        return labelled_rows(_load_table(self.table), self.target, self.positive)
+        return labelled_rows(_load_table(self.table), self.target, self.positive, self.classes)
 
 
 @cached_stage("Read the data", unused={"path"})

@@ -1,18 +1,22 @@
-"""Split a table into its features and a clean two-class label."""
+"""Split a table into its features and a clean label."""
 
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from csdt_lib.errors import InputError, nearest_hint, require_columns
+from csdt_lib.tables.limits import MAX_CLASSES
 from csdt_lib.tables.reading import match_columns
 from csdt_lib.tables.spellings import FALSE, MISSING, TRUE, folded
 
 Label = bool | int | float | str
 Meaning = float | str
+
+_CLASSES_QUOTED = 6  # a column with more values may be a private one
 
 
 @dataclass(frozen=True)
@@ -21,13 +25,23 @@ class Labelled:
 
     features: pd.DataFrame
     labels: pd.Series
+    classes: tuple[Label, ...]  # sorted, as a model's are
     positive: Label
-    negative: Label
     unlabelled: int
 
+    @property
+    def negative(self) -> Label | None:
+        """The other class, if there are only two."""
+        others = [label for label in self.classes if label != self.positive]
+        return others[0] if len(others) == 1 else None
 
-def labelled_rows(table: pd.DataFrame, target: str, positive: str | None = None) -> Labelled:
-    """Take `target` out of the table. Unless it is named, the rarer class is the positive one.
+
+def labelled_rows(
+    table: pd.DataFrame, target: str, positive: str | None = None, known: Sequence[Label] = ()
+) -> Labelled:
+    """Take `target` out of the table. Unless it is named, the rarest class is the positive one.
+
+    If classes are `known`, the labels are spelt as they are, and any other class is refused.
 
     >>> table = pd.DataFrame({"amount": [5, 9, 7, 2], "fraud": ["no", "Yes", " NO", None]})
     >>> labelled = labelled_rows(table, "fraud")
@@ -37,27 +51,40 @@ def labelled_rows(table: pd.DataFrame, target: str, positive: str | None = None)
     table = match_columns(table, [target])
     require_columns([target], table.columns, "the target")
     codes, spellings = pd.factorize(table[target])
-    spelt = [_plain(spelling) for spelling in spellings.tolist()]
-    classes = _classes(spelt, np.bincount(codes[codes >= 0]).tolist())
-    _require_two_classes(classes, target, len(table))
+    classes = _classes(spellings, np.bincount(codes[codes >= 0]).tolist(), target)
+    if known:
+        classes = _respelt(classes, known, target)
+    _require_classes(classes, target, len(table))
+    classes.sort(key=lambda group: group.label)
+    chosen = _rarest(classes, target) if positive is None else _named(classes, target, positive)
 
-    chosen = _rarer(classes, target) if positive is None else _named(classes, target, positive)
-    (other,) = (group for group in classes if group is not chosen)
-    is_positive = np.isin(codes, chosen.codes)
-    has_label = is_positive | np.isin(codes, other.codes)
+    class_of_code = np.full(len(spellings) + 1, -1)
+    for index, group in enumerate(classes):
+        class_of_code[group.codes] = index
+    has_label = (class_of_row := class_of_code[codes]) >= 0
     features = table.drop(columns=target)
     if not has_label.all():
         features = features[has_label]
-    labels = pd.Series([other.label, chosen.label], name=target).take(
-        is_positive[has_label].astype(np.intp)
-    )
+    names = tuple(group.label for group in classes)
+    labels = pd.Series(names, name=target).take(class_of_row[has_label])
     return Labelled(
         features=features.reset_index(drop=True),
         labels=labels.reset_index(drop=True),
+        classes=names,
         positive=chosen.label,
-        negative=other.label,
         unlabelled=len(table) - len(labels),
     )
+
+
+def meaning(label: Label) -> Meaning:
+    """Equal for all spellings of one label: "Yes ", "TRUE", "1" and 1.0 all mean 1."""
+    text = folded(label)
+    if text in TRUE | FALSE:
+        return float(text in TRUE)
+    if text not in MISSING:
+        with suppress(ValueError):
+            return float(text)
+    return text
 
 
 @dataclass(frozen=True)
@@ -69,17 +96,23 @@ class _Class:
     rows: int
 
 
-def _classes(spellings: list[Label], counts: list[int]) -> list[_Class]:
+def _classes(found: pd.Index, counts: list[int], target: str) -> list[_Class]:
+    if len(found) > 10 * MAX_CLASSES:  # more than other spellings could account for
+        raise _too_many(len(found), target)
+    spellings = [_plain(spelling) for spelling in found.tolist()]
+    if any(isinstance(spelling, str) for spelling in spellings):
+        spellings = [str(spelling) for spelling in spellings]
     groups: dict[Meaning, Counter[int]] = {}
     for code, spelling in enumerate(spellings):
-        groups.setdefault(_meaning(spelling), Counter())[code] = counts[code]
+        groups.setdefault(meaning(spelling), Counter())[code] = counts[code]
     classes = groups.keys() - MISSING
-    if len(classes) == 1:  # beside "fraud" alone, "none" is the other class
+    # "None" is a class beside "skimming" or "mild", but no answer beside yes and no.
+    if not all(isinstance(each, float) for each in classes):
         classes |= {"none"}
     return [
         _Class(spellings[codes.most_common(1)[0][0]], list(codes), codes.total())
-        for meaning, codes in groups.items()
-        if meaning in classes
+        for each, codes in groups.items()
+        if each in classes
     ]
 
 
@@ -89,18 +122,21 @@ def _plain(label: object) -> Label:
     return label if isinstance(label, int) else str(label).strip()
 
 
-def _meaning(label: Label) -> Meaning:
-    """Equal for all spellings of one label: "Yes ", "TRUE", "1" and 1.0 all mean 1."""
-    text = folded(label)
-    if text in TRUE | FALSE:
-        return float(text in TRUE)
-    if text not in MISSING:
-        with suppress(ValueError):
-            return float(text)
-    return text
+def _respelt(classes: list[_Class], known: Sequence[Label], target: str) -> list[_Class]:
+    spelling = {meaning(label): label for label in known}
+    if "none" not in spelling:
+        classes = [group for group in classes if meaning(group.label) != "none"]
+    for group in classes:
+        if meaning(group.label) not in spelling:
+            raise InputError(
+                f"The target column {target!r} holds {str(group.label)[:40]!r} on {group.rows:,} "
+                "rows, which is not a class in the contract. Leave a label blank until it is "
+                f"known, or add the class.{nearest_hint(group.label, known)}"
+            )
+    return [replace(group, label=spelling[meaning(group.label)]) for group in classes]
 
 
-def _require_two_classes(classes: list[_Class], target: str, rows: int) -> None:
+def _require_classes(classes: list[_Class], target: str, rows: int) -> None:
     if not classes:
         raise InputError(f"No row has a label in the target column {target!r}.")
     if len(classes) == 1:
@@ -110,36 +146,46 @@ def _require_two_classes(classes: list[_Class], target: str, rows: int) -> None:
             f"The target column {target!r} has only one class, {classes[0].label!r}. "
             f"Training needs rows of two classes.{aside}"
         )
-    if len(classes) > 2:
+    if len(classes) > MAX_CLASSES:
+        raise _too_many(len(classes), target)
+    if len(classes) > 2 and 2 * len(classes) > sum(group.rows for group in classes):
         raise InputError(
-            f"The target column {target!r} has {len(classes):,} classes{_listed(classes)}. "
-            "Training needs exactly two; leave the label blank where it is not known."
+            f"The target column {target!r} has {len(classes):,} classes{_listed(classes)}, with "
+            "fewer than two rows for each. Is it the column of labels?"
         )
 
 
+def _too_many(classes: int, target: str) -> InputError:
+    return InputError(
+        f"The target column {target!r} has {classes:,} classes; the limit is {MAX_CLASSES}. "
+        "Is it the column of labels?"
+    )
+
+
 def _listed(classes: list[_Class]) -> str:
-    """Only a handful are quoted: a column with many values may be a private one."""
-    if len(classes) > 6:
+    if len(classes) > _CLASSES_QUOTED:
         return ""
     return ": " + ", ".join(f"{group.label!r} ({group.rows:,})" for group in classes)
 
 
-def _rarer(classes: list[_Class], target: str) -> _Class:
-    rarer, commoner = sorted(classes, key=lambda group: (group.rows, _meaning(group.label) != 1))
-    if rarer.rows == commoner.rows and _meaning(rarer.label) != 1:
+def _rarest(classes: list[_Class], target: str) -> _Class:
+    """Of two equal classes, a wrong guess would turn the costs round. Of more, costs are named."""
+    rarest, next_rarest, *more = sorted(
+        classes, key=lambda group: (group.rows, meaning(group.label) != 1)
+    )
+    if not more and rarest.rows == next_rarest.rows and meaning(rarest.label) != 1:
         raise InputError(
             f"The classes of {target!r} are equally common{_listed(classes)}. "
-            "Name the positive one."
+            "Name the positive one, with --positive."
         )
-    return rarer
+    return rarest
 
 
 def _named(classes: list[_Class], target: str, positive: str) -> _Class:
     for group in classes:
-        if _meaning(group.label) == _meaning(positive):
+        if meaning(group.label) == meaning(positive):
             return group
-    first, second = (group.label for group in classes)
     raise InputError(
-        f"The positive class {positive!r} is not in the target column {target!r}, which holds "
-        f"{first!r} and {second!r}.{nearest_hint(positive, [first, second])}"
+        f"The positive class {positive!r} is not among the {len(classes)} classes of {target!r}"
+        f"{_listed(classes)}.{nearest_hint(positive, [group.label for group in classes])}"
     )

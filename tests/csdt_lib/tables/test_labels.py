@@ -43,6 +43,21 @@ def test_the_classes_are_plain_values(values, positive, expected):
     assert set(labelled.labels) == set(expected)
 
 
+def test_any_number_of_classes():
+    labelled = label(["mild", "None", "Severe", "MILD", "None", "?", "None", "mild"])
+    assert labelled.classes == ("None", "Severe", "mild")
+    assert (labelled.positive, labelled.negative, labelled.unlabelled) == ("Severe", None, 1)
+    assert labelled.labels.tolist() == ["mild", "None", "Severe", "mild", "None", "None", "mild"]
+    assert label(list("aabbbccc"), positive="C").positive == "c"
+
+
+def test_known_classes_fix_the_spelling_and_admit_no_other():
+    table = pd.DataFrame({"fraud": ["no", "YES", "no", "pending"]})
+    assert labelled_rows(table[:3], "fraud", known=[0, 1]).labels.tolist() == [0, 1, 0]
+    with pytest.raises(InputError, match="'pending' on 1 rows, which is not a class"):
+        labelled_rows(table, "fraud", known=[0, 1])
+
+
 def test_the_target_may_differ_in_case():
     assert list(label([0, 0, 1], target="FRAUD").features) == ["row"]
 
@@ -53,8 +68,9 @@ def test_the_target_may_differ_in_case():
         ([], {}, "No row has a label"),
         ([None, None], {}, "No row has a label"),
         ([1, 1, None], {}, "only one class, 1"),
-        (["a", "b", "c"], {}, "3 classes: 'a'"),
-        (list("abcdefgh"), {}, r"8 classes\. "),
+        (["a", "b", "c"], {}, "3 classes: 'a'.*Is it the column"),
+        (list("abcdefgh"), {}, r"8 classes, with"),
+        (list(range(256)) * 2, {}, "256 classes; the limit is 255"),
         (["fraud", "legit"], {}, "equally common"),
         ([0, 1], {"target": "fruad"}, "Did you mean 'fraud'"),
         (["bad", "good"], {"positive": "badd"}, "Did you mean 'bad'"),
