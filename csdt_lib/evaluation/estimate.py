@@ -9,7 +9,7 @@ from csdt_lib.evaluation.figures import Truth
 from csdt_lib.evaluation.ranking import Ranking
 from csdt_lib.evaluation.results import Evaluation
 from csdt_lib.evaluation.rounds import flags, run_rounds
-from csdt_lib.evaluation.splits import bootstrap_samples, stratified_folds
+from csdt_lib.evaluation.splits import splits_of
 from csdt_lib.imbalance.rows import Rows
 from csdt_lib.model.model import Model
 from csdt_lib.recipe import costs_of
@@ -40,7 +40,7 @@ def _cross_validate(
 ) -> Evaluation:
     rare = _rare_rows(truth, MIN_ROWS_PER_CLASS_FOR_FOLDS, "Cross-validation")
     folds = min(settings.folds, rare)
-    splits = stratified_folds(truth.actual, folds, settings.seed)
+    splits = splits_of(rows.features, rows.labels, settings, positive)
     held_out = run_rounds(rows, truth, splits, settings, positive)
     ranking = truth.ranking(held_out.risk)
     fewer = f"The rare class has only {rare} rows, so {folds} folds replace {settings.folds}."
@@ -59,7 +59,7 @@ def _bootstrap(
     rows: Rows, truth: Truth, settings: TrainSettings, positive: Label, model: Model
 ) -> Evaluation:
     _rare_rows(truth, MIN_ROWS_PER_CLASS_FOR_BOOTSTRAP, "The bootstrap")
-    splits = bootstrap_samples(truth.actual, settings.bootstrap_rounds, settings.seed)
+    splits = splits_of(rows.features, rows.labels, settings, positive)
     held_out = run_rounds(rows, truth, splits, settings, positive)
 
     in_training = flags(model, rows.features, settings.n_jobs)
@@ -75,7 +75,7 @@ def _bootstrap(
         **dict(truth.figures(flagged, ranking)),
         comparison=comparison,
         estimation="bootstrap",
-        method=f"The .632 bootstrap, stratified, over {settings.bootstrap_rounds} rounds",
+        method=f"The .632 bootstrap, stratified, over {settings.rounds} rounds",
         folds=tuple(held_out.figures),
         gains=ranking.gains(),
         notes=(

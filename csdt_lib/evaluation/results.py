@@ -93,3 +93,11 @@ class Evaluation(Figures):
     gains: Gains
     comparison: Comparison
     notes: tuple[str, ...] = ()
+
+
+class Suspect(Result):
+    """A column that alone nearly gives the label."""
+
+    column: str
+    explained: float
+    """The share of the label's entropy that it removes, on held-out rows."""

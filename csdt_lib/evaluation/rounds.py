@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from csdt_lib import recipe
 from csdt_lib.costs.costs import Label
 from csdt_lib.evaluation.figures import Truth
+from csdt_lib.evaluation.plan import Split
 from csdt_lib.evaluation.ranking import Ranking
 from csdt_lib.evaluation.results import Figures
-from csdt_lib.evaluation.splits import Split
 from csdt_lib.imbalance.rows import Rows
 from csdt_lib.model.model import Model
 from csdt_lib.settings import RecipeSettings

@@ -1,18 +1,119 @@
 """How a model is judged."""
 
-from typing import Annotated, Literal
+import re
+from collections.abc import Mapping
+from datetime import timedelta
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator
 
 from csdt_lib.settings.base import Flag, Settings
 
 EVALUATION = "Evaluation"
-Estimation = Literal["kfold", "bootstrap"]
+Estimation = Literal[
+    "kfold", "holdout", "subsampling", "leave-one-out", "bootstrap", "bootstrap+", "out-of-time"
+]
+
+_UNITS = {"s": "seconds", "min": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+
+
+def duration(text: str) -> timedelta:
+    """A span of time as a setting spells it.
+
+    >>> duration("36h")
+    datetime.timedelta(days=1, seconds=43200)
+    """
+    found = re.fullmatch(rf"(\d{{1,4}}(?:\.\d+)?) ?({'|'.join(_UNITS)})", text)
+    if not found:
+        raise ValueError(f"write a number and a unit ({', '.join(_UNITS)}), such as 7d")
+    return timedelta(**{_UNITS[found[2]]: float(found[1])})
+
+
+def _is_a_duration(text: str) -> str:
+    duration(text)
+    return text
+
+
+def _is_not_zero(text: str) -> str:
+    if not duration(text):
+        raise ValueError("it must be longer than 0")
+    return text
+
+
+Duration = Annotated[str, BeforeValidator(str), AfterValidator(_is_a_duration)]
+Span = Annotated[Duration, AfterValidator(_is_not_zero)]
 
 
 class EstimationSettings(Settings):
-    estimation: Annotated[Estimation, Flag(EVALUATION, "How rows are held out.")] = "kfold"
-    folds: Annotated[int, Flag(EVALUATION, "For kfold.")] = Field(5, ge=2, le=100)
-    bootstrap_rounds: Annotated[int, Flag(EVALUATION, "For the .632 bootstrap.")] = Field(
+    time: Annotated[
+        str | None, Flag(EVALUATION, "When each row happened; tests are then on later rows.", "COL")
+    ] = None
+    label_delay: Annotated[
+        Duration | None, Flag(EVALUATION, "How long a label takes to arrive, such as 7d.", "SPAN")
+    ] = Field(None, validate_default=True)
+    group: Annotated[
+        str | None, Flag(EVALUATION, "The card or customer that a row belongs to.", "COL")
+    ] = None
+    estimation: Annotated[
+        Estimation | None,
+        Flag(EVALUATION, "How rows are held out.", default="out-of-time with a time, else kfold"),
+    ] = None
+    folds: Annotated[int, Flag(EVALUATION, "Folds, or out-of-time tests.")] = Field(5, ge=1, le=100)
+    rounds: Annotated[int, Flag(EVALUATION, "For subsampling and the bootstraps.")] = Field(
         20, ge=2, le=1000
     )
+    stratify: Annotated[bool, Flag(EVALUATION, "Keep the class shares in random splits.")] = True
+    train_span: Annotated[
+        Span | None, Flag(EVALUATION, "The length of a training period.", "SPAN", "all before")
+    ] = None
+    test_span: Annotated[
+        Span | None, Flag(EVALUATION, "The length of each out-of-time test.", "SPAN")
+    ] = None
+    top_cards: Annotated[int, Flag(EVALUATION, "The k of card precision at k.")] = Field(100, ge=1)
+    current: Annotated[
+        str | None, Flag(EVALUATION, "The team's own decisions, to compare with.", "COL")
+    ] = None
+    segment: Annotated[tuple[str, ...], Flag(EVALUATION, "Give results by it.", "COL")] = ()
+    stress: Annotated[bool, Flag(EVALUATION, "Also measure robustness and scalability.")] = False
+
+    @property
+    def method(self) -> Estimation:
+        return _method(vars(self))
+
+    @property
+    def delay(self) -> timedelta:
+        return duration(self.label_delay) if self.label_delay else timedelta()
+
+    @field_validator("label_delay")
+    @classmethod
+    def _comes_with_a_time(cls, delay: str | None, info: ValidationInfo) -> str | None:
+        if info.data.get("time") and not delay:
+            raise ValueError("--time needs it: how long a label takes to arrive, such as 7d or 0d")
+        if delay and not info.data.get("time"):
+            raise ValueError("it needs --time")
+        return delay
+
+    @field_validator("estimation")
+    @classmethod
+    def _has_its_time(cls, estimation: str | None, info: ValidationInfo) -> str | None:
+        if estimation == "out-of-time" and not info.data.get("time"):
+            raise ValueError("out-of-time needs --time")
+        return estimation
+
+    @field_validator("folds")
+    @classmethod
+    def _leaves_rows_to_train_on(cls, folds: int, info: ValidationInfo) -> int:
+        if folds < 2 and _method(info.data) == "kfold":
+            raise ValueError("kfold needs 2 or more")
+        return folds
+
+    @field_validator("train_span", "test_span")
+    @classmethod
+    def _suits_the_method(cls, span: str | None, info: ValidationInfo) -> str | None:
+        if span and _method(info.data) != "out-of-time":
+            raise ValueError("it applies to out-of-time tests, which need --time")
+        return span
+
+
+def _method(values: Mapping[str, Any]) -> Estimation:
+    return values.get("estimation") or ("out-of-time" if values.get("time") else "kfold")

@@ -74,7 +74,7 @@ def test_new_contents_at_the_same_path_give_a_new_result(settings, payments):
 
 @pytest.mark.parametrize(("imbalance", "estimation"), [("over", "kfold"), ("under", "bootstrap")])
 def test_resampling_and_the_bootstrap_run_through_the_flow(settings, imbalance, estimation):
-    changes = {"imbalance": imbalance, "estimation": estimation, "bootstrap_rounds": 2}
+    changes = {"imbalance": imbalance, "estimation": estimation, "rounds": 2}
     record = read_record(train(settings.model_copy(update=changes)))
     assert (record.balance.method, record.evaluation.estimation) == (imbalance, estimation)
 

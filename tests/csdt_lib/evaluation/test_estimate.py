@@ -9,7 +9,7 @@ from csdt_lib.errors import InputError
 from csdt_lib.estimators.base import Classifier
 from csdt_lib.evaluation.estimate import evaluate
 from csdt_lib.evaluation.results import Evaluation
-from csdt_lib.evaluation.splits import bootstrap_samples
+from csdt_lib.evaluation.splits import splits_of
 from csdt_lib.recipe import costs_of, fit_recipe
 from csdt_lib.settings import TrainSettings
 
@@ -65,12 +65,14 @@ def test_the_bootstrap_blends_out_of_bag_and_training_costs():
 
     out_of_bag = np.full((4, 3000), np.nan)
     for row, (training, test, times) in zip(
-        out_of_bag, bootstrap_samples(actual, 4, 0), strict=True
+        out_of_bag,
+        splits_of(table, labels, settings(estimation="bootstrap", rounds=4), "fraud"),
+        strict=True,
     ):
         row[test] = cost_of_each_row(training, times)[test]
     expected = 0.632 * np.nanmean(out_of_bag, 0) + 0.368 * cost_of_each_row(slice(None), None)
 
-    result = run(table, labels, estimation="bootstrap", bootstrap_rounds=4)
+    result = run(table, labels, estimation="bootstrap", rounds=4)
     assert result.model_cost == pytest.approx(expected.sum())
     assert sum(dict(result.confusion).values()) == pytest.approx(3000)
     assert len(result.folds) == 4
@@ -87,7 +89,7 @@ def test_shuffled_labels_give_chance_auc_and_no_savings(imbalance):
 
 @pytest.mark.parametrize("estimation", ["kfold", "bootstrap"])
 def test_the_result_does_not_depend_on_the_cores(estimation):
-    same = {"estimation": estimation, "bootstrap_rounds": 3, "imbalance": "hybrid"}
+    same = {"estimation": estimation, "rounds": 3, "imbalance": "hybrid"}
     assert run(*payments(), n_jobs=1, **same) == run(*payments(), n_jobs=2, **same)
 
 

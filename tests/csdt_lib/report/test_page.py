@@ -222,7 +222,7 @@ def test_the_page_holds_no_ids_and_no_paths(run, payments):
         ({"fn": 0, "fp": 1}, {}, "Savings undefined"),
         ({"fn": 1, "fp": 5, "tp": 5}, {}, "The model raises no alerts."),
         ({"fn": 1000, "fp": 1}, {}, "against flagging every row"),
-        (FLAT, {"estimation": "bootstrap", "bootstrap_rounds": 3}, "on its training rows"),
+        (FLAT, {"estimation": "bootstrap", "rounds": 3}, "on its training rows"),
     ],
 )
 def test_a_model_with_no_split_is_reported_for_what_it_is(train, costs, settings, expected):

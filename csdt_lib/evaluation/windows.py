@@ -1,0 +1,114 @@
+"""Rolling out-of-time tests: train, wait for the labels, test, slide."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from csdt_lib.errors import InputError
+from csdt_lib.evaluation.plan import Plan, Split
+from csdt_lib.settings.estimation import EstimationSettings, duration
+from csdt_lib.tables.columns import Flags, Integers, kind_of
+
+DAY = pd.Timedelta(days=1)
+TICK = pd.Timedelta(microseconds=1)
+MAX_SECONDS = 5e9  # the year 2128; larger numbers are in some finer unit
+MIN_ROWS_PER_CLASS = 2
+
+
+class Window(NamedTuple):
+    """Each period includes its start and not its end."""
+
+    training_start: pd.Timestamp
+    training_end: pd.Timestamp
+    start: pd.Timestamp
+    end: pd.Timestamp
+
+
+def moments(column: pd.Series) -> pd.DatetimeIndex:
+    """A time column without its zone, in UTC if it had one. Numbers are seconds."""
+    kind = kind_of(column)
+    if missing := int(column.isna().sum()):
+        raise InputError(f"The time column {column.name!r} is empty in {missing:,} of the rows.")
+    if kind == "number" and column.abs().max() < MAX_SECONDS:
+        return pd.DatetimeIndex(pd.to_datetime(column.astype(float), unit="s"))
+    if kind != "time" or column.dtype.kind == "m":
+        raise InputError(f"The time column {column.name!r} must hold dates, times or seconds.")
+    return pd.DatetimeIndex(pd.to_datetime(column, utc=True, cache=False)).tz_localize(None)
+
+
+def out_of_time(
+    when: pd.DatetimeIndex,
+    actual: Integers,
+    is_case: Flags,
+    groups: Integers | None,
+    settings: EstimationSettings,
+) -> Plan:
+    def training(window: Window) -> Flags:
+        return (when >= window.training_start) & (when < window.training_end)
+
+    def tested(window: Window) -> Flags:
+        within = (when >= window.start) & (when < window.end)
+        if groups is None:
+            return within
+        return within & ~_already_known(when, is_case, groups, window, settings)
+
+    def is_usable(window: Window) -> bool:
+        classes = (np.bincount(actual[training(window)]) >= MIN_ROWS_PER_CLASS).sum()
+        return bool(classes >= 2 and tested(window).any())
+
+    windows = list(filter(is_usable, _windows(when, settings)))
+    if not windows:
+        raise InputError(
+            f"No out-of-time test is possible. {settings.time!r} spans {when.max() - when.min()}, "
+            f"and a test needs rows of two classes from over {settings.label_delay} before it."
+        )
+    notes = []
+    if skipped := settings.folds - len(windows):
+        notes.append(
+            f"{skipped} of the {settings.folds} test periods had no rows, or too few before them."
+        )
+    if groups is not None:
+        notes.append(f"A {settings.group} leaves a test once a recent case on it is known.")
+    return Plan(
+        f"Out-of-time tests on the last {len(windows)} periods, each trained only on rows over "
+        f"{settings.label_delay} older",
+        len(windows),
+        lambda n: Split(np.flatnonzero(training(windows[n])), np.flatnonzero(tested(windows[n]))),
+        tuple(notes),
+    )
+
+
+def _windows(when: pd.DatetimeIndex, settings: EstimationSettings) -> list[Window]:
+    """Back to back, up to the last row. By default they share the later half of the time."""
+    first, last = when.min(), when.max()
+    if settings.test_span:
+        span = pd.Timedelta(duration(settings.test_span))
+    else:
+        span = max((last - first - settings.delay) / (2 * settings.folds), TICK)
+        span = span.floor("D" if span >= DAY else "us")
+    end = last + TICK if span % DAY else last.normalize() + DAY
+    windows: list[Window] = []
+    while len(windows) < settings.folds and end > first:
+        known = end - span - settings.delay
+        since = known - duration(settings.train_span) if settings.train_span else first
+        windows.append(Window(since, known, end - span, end))
+        end -= span
+    return windows[::-1]
+
+
+def _already_known(
+    when: pd.DatetimeIndex,
+    is_case: Flags,
+    groups: Integers,
+    window: Window,
+    settings: EstimationSettings,
+) -> Flags:
+    """Rows of a card with a case whose label had arrived by that morning. It would be blocked.
+
+    Cases count from the start of a limited training span, or else over its last test span.
+    """
+    recent = window.training_end - (window.end - window.start)
+    counted = is_case & (when >= (window.training_start if settings.train_span else recent))
+    first_case = pd.Series(when).where(counted).groupby(groups).transform("min")
+    return np.asarray(first_case + settings.delay < when.normalize())
