@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
-from csdt_lib.evaluation.results import Evaluation
+from csdt_lib.evaluation.results import Evaluation, Marker
 from csdt_lib.imbalance.summary import Balance
 from csdt_lib.rough_sets.summary import Reduction
 from csdt_lib.settings import TrainSettings
@@ -33,7 +33,7 @@ PACKAGES = (
     "scikit-learn",
 )
 
-LeftOut = dict[str, Literal["ignored", "private"]]
+LeftOut = dict[str, Literal["ignored", "private", "the group", "the current decisions"] | Marker]
 
 
 class Record(BaseModel):
@@ -113,7 +113,7 @@ class RunRecord(Record):
     versions: dict[str, str]
     data: DataRecord
     positive: Label
-    negative: Label
+    negative: Label | None
     costs: tuple[str, ...]
     """The four costs in words."""
     left_out: LeftOut

@@ -1,22 +1,19 @@
 """Columns that flatter a model in its tests and fail it when live."""
 
 import re
-from collections.abc import Iterable
-from typing import Literal
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
 
-from csdt_lib.evaluation.results import Suspect
+from csdt_lib.evaluation.results import Marker, Suspect
 from csdt_lib.tables.columns import Floats, Integers, kind_of, numbers
 from csdt_lib.tables.privacy import is_id_name
-
-Marker = Literal["an id", "a raw time"]
 
 MIN_VALUES = 30  # fewer can all differ, or rise, by chance
 NEARLY_ALL = 0.95
 SAMPLE_ROWS = 20_000
-BINS = 32
+BINS = (4, 32)  # few for a clean cut in a small table, many for a patchy one
 FOLDS = 5
 SUSPECT_SHARE = 0.8
 MIN_ROWS_PER_CLASS = 10
@@ -30,7 +27,7 @@ _TIME_RANGES = [
 ]
 
 
-def ids_and_times(features: pd.DataFrame, allow: Iterable[str] = ()) -> dict[str, Marker]:
+def ids_and_times(features: pd.DataFrame, allow: Collection[str] = ()) -> dict[str, Marker]:
     """Columns that say which row this is, or when it was. Labels have no say in it.
 
     Tomorrow's values lie beyond every cut, and among every level, that a model could learn.
@@ -53,9 +50,12 @@ def suspects(features: pd.DataFrame, labels: pd.Series) -> tuple[Suspect, ...]:
     random = np.random.default_rng(0)
     weights = np.maximum(counts / SAMPLE_ROWS, 1)[classes]
     rows = random.permutation(np.flatnonzero(random.random(len(classes)) * weights < 1))
+    classes, weights = classes[rows], weights[rows]
     shares = {
-        str(name): _share_explained(column.take(rows), classes[rows], weights[rows])
-        for name, column in features.items()
+        str(name): max(
+            _share_explained(_cells(column, classes, bins), classes, weights) for bins in BINS
+        )
+        for name, column in features.take(rows).items()
     }
     return tuple(
         Suspect(column=name, explained=share)
@@ -85,9 +85,9 @@ def _marker(name: str, column: pd.Series) -> Marker | None:
     return "an id" if is_counter or is_id_name(name) else None
 
 
-def _share_explained(column: pd.Series, classes: Integers, weights: Floats) -> float:
-    """How much of the label's entropy the column removes, on rows that it has not counted."""
-    cells, fold = _cells(column, classes), np.arange(len(classes)) % FOLDS
+def _share_explained(cells: Integers, classes: Integers, weights: Floats) -> float:
+    """How much of the label's entropy the cells remove, on rows that they have not counted."""
+    fold = np.arange(len(classes)) % FOLDS
     counts = np.zeros((FOLDS, cells.max() + 1, classes.max() + 1))
     np.add.at(counts, (fold, cells, classes), weights)
     prior = counts.sum(axis=(0, 1)) / counts.sum()
@@ -96,7 +96,7 @@ def _share_explained(column: pd.Series, classes: Integers, weights: Floats) -> f
     return float(1 - (counts * np.log(chances)).sum() / (counts * np.log(prior)).sum())
 
 
-def _cells(column: pd.Series, classes: Integers) -> Integers:
+def _cells(column: pd.Series, classes: Integers, bins: int) -> Integers:
     """Levels, or bins that resolve each class. Missing is a cell, and so is each edge."""
     if kind_of(column) != "number":
         return pd.factorize(column, use_na_sentinel=False)[0]
@@ -104,7 +104,6 @@ def _cells(column: pd.Series, classes: Integers) -> Integers:
     known = np.isfinite(values)
     if not known.any():
         return np.zeros(len(values), np.intp)
-    bins = int(np.clip(len(values) // 50, 4, BINS))
     evenly = 1 / np.bincount(classes)[classes[known]]
     edges = np.unique(
         np.quantile(

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict
 from csdt_lib.settings.estimation import Estimation
 
 Baseline = Literal["pass all", "flag all"]
+Marker = Literal["an id", "a raw time"]
 
 
 class Result(BaseModel):
