@@ -6,14 +6,17 @@ from csdt.data_contracts import no_telemetry  # noqa: F401
 import errno
 import logging
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import wraps
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
 from prefect import Task
 from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.objects import State, TaskRun
+from prefect.context import FlowRunContext
+from prefect.futures import PrefectFuture
+from prefect.task_runners import ThreadPoolTaskRunner
 from pydantic import BaseModel
 
 from csdt.tasks import cache
@@ -44,41 +47,69 @@ def stage(title: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
     return decorate
 
 
-def cached_stage(
-    title: str, unused: Collection[str] = ()
-) -> Callable[[Callable[Concatenate[Path, P], None]], Callable[P, Path]]:
-    """Make a function that fills a folder into a task that returns the folder, cached by content.
+class CachedStage(Generic[P]):
+    """A function that fills a folder, as a task that returns the folder, cached by content."""
 
-    The key covers every input, but for the fields named in `unused`. So a new setting makes
-    every stage run again until someone states that it does not matter there.
-    """
-
-    def decorate(fill: Callable[Concatenate[Path, P], None]) -> Callable[P, Path]:
+    def __init__(
+        self, title: str, unused: Collection[str], fill: Callable[Concatenate[Path, P], None]
+    ) -> None:
         @wraps(fill)
         def work(folder: Path, *args: P.args, **kwargs: P.kwargs) -> None:
             with cache.writing(folder) as draft:
                 fill(draft, *args, **kwargs)
 
-        retried = _retried_task(work)
+        self._title, self._unused, self._name = title, unused, fill.__name__
+        self._task = _retried_task(work)
 
-        def run(*args: P.args, **kwargs: P.kwargs) -> Path:
-            inputs = [_without(unused, value) for value in (*args, *sorted(kwargs.items()))]
-            folder = cache.folder_for(fill.__name__, inputs)
-            cached = retried.with_options(
-                cache_key_fn=lambda *_: f"{folder.name}.json",
-                cache_expiration=cache.LIFETIME,
-                # Prefect remembers that the stage ran, but cannot know if its files are gone.
-                refresh_cache=not cache.claim(folder),
-                persist_result=True,
-                result_storage=cache.cache_root(),
-                result_serializer="json",
-            )
-            _run_with_progress(title, cached, folder, *args, **kwargs)
-            return folder
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> Path:
+        folder = self._folder_for([*args, *sorted(kwargs.items())])
+        _run_with_progress(self._title, self._task_for(folder), folder, *args, **kwargs)
+        return folder
 
-        return run
+    def map(self, calls: Iterable[Sequence[Any]], at_once: int = 1) -> list[Path]:
+        """Run once for each tuple of arguments, on the flow's task runner, and wait for all.
 
-    return decorate
+        Dask is given all together. Threads take `at_once` at a time, as each fit uses every core.
+        """
+        progress.debug(self._title)
+        start = time.perf_counter()
+        context = FlowRunContext.get()
+        on_threads = context is None or isinstance(context.task_runner, ThreadPoolTaskRunner)
+        folders: list[Path] = []
+        futures: list[PrefectFuture[None]] = []
+        for args in calls:
+            if on_threads and len(futures) >= at_once:
+                futures[-at_once].result()
+            folders.append(self._folder_for(args))
+            futures.append(self._task_for(folders[-1]).submit(folders[-1], *args))
+        for future in futures:
+            future.result()
+        _report_done(self._title, start, [future.state for future in futures])
+        return folders
+
+    def _folder_for(self, inputs: Iterable[object]) -> Path:
+        return cache.folder_for(self._name, [_without(self._unused, value) for value in inputs])
+
+    def _task_for(self, folder: Path) -> Task[..., Any]:
+        return self._task.with_options(
+            cache_key_fn=lambda *_: f"{folder.name}.json",
+            cache_expiration=cache.LIFETIME,
+            # Prefect remembers that the stage ran, but cannot know if its files are gone.
+            refresh_cache=not cache.claim(folder),
+            persist_result=True,
+            result_storage=folder.parent,
+            result_serializer="json",
+        )
+
+
+def cached_stage(
+    title: str, unused: Collection[str] = ()
+) -> Callable[[Callable[Concatenate[Path, P], None]], CachedStage[P]]:
+    """The key covers every input, but for the fields named in `unused`.
+
+    So a new setting makes every stage run again until someone states that it does not matter there.
+    """
+    return lambda fill: CachedStage(title, unused, fill)
 
 
 def _without(unused: Collection[str], value: object) -> object:
@@ -104,6 +135,12 @@ def _run_with_progress(title: str, work: Task[..., Any], *args: Any, **kwargs: A
     start = time.perf_counter()
     state = work(*args, **kwargs, return_state=True)
     result = state.result()
-    took = "cached" if state.name == "Cached" else f"{time.perf_counter() - start:.1f} s"
-    progress.info("%s (%s)", title, took)
+    _report_done(title, start, [state])
     return result
+
+
+def _report_done(title: str, start: float, states: Iterable[State[Any]]) -> None:
+    is_cached = all(state.name == "Cached" for state in states)
+    progress.info(
+        "%s (%s)", title, "cached" if is_cached else f"{time.perf_counter() - start:.1f} s"
+    )
