@@ -133,7 +133,7 @@ def train_with_alternatives(
 
 
 def costs_of(settings: RecipeSettings) -> Costs:
-    return Costs(**settings.costs.model_dump())
+    return settings.costs.build()
 
 
 def _fit(

@@ -63,7 +63,7 @@ class Admission(BaseModel):
 def admit(table: pd.DataFrame, roles: Roles, given: Contract | None = None) -> Admission:
     """Check `table` against the given contract or an inferred one; raise if it cannot be used."""
     roles = _spelt_as_in(table, roles)
-    costs = Costs(**roles.costs.model_dump())
+    costs = roles.costs.build()
     features = table.drop(columns=roles.target)
     private = private_columns(features, roles.allow)
     left_out = _left_out(features, roles, private, given)
@@ -103,15 +103,13 @@ def _spelt_as_in(table: pd.DataFrame, roles: Roles) -> Roles:
         return str(table.columns[list(matched).index(name)])
 
     target = spelt(roles.target, "the target")
-    in_costs = {
-        name: spelt(name, "the costs") for name in Costs(**roles.costs.model_dump()).columns
-    }
+    in_costs = {name: spelt(name, "the costs") for name in roles.costs.build().columns}
     if target in in_costs.values():
         raise InputError(f"The costs read the target {target!r}, which is unknown when scoring.")
     return Roles(
         target=target,
         positive=roles.positive,
-        costs=CostSettings(**{cell: _respelt(cost, in_costs) for cell, cost in roles.costs}),
+        costs=roles.costs.rewritten(lambda cost: _respelt(cost, in_costs)),
         ignore=tuple(spelt(name, "the columns to ignore") for name in roles.ignore),
         allow=tuple(spelt(name, "the columns to allow") for name in roles.allow),
         rising=tuple(spelt(name, "the rising columns") for name in roles.rising),

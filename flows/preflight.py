@@ -13,4 +13,4 @@ def preflight(settings: TrainSettings) -> tuple[Costs, Contract | None]:
         raise InputError(f"There is no data file {settings.data}.")
     require_usable_store(settings.out)
     contract = load_contract(settings.contract) if settings.contract else None
-    return Costs(**settings.costs.model_dump()), contract
+    return settings.costs.build(), contract

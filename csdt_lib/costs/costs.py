@@ -79,9 +79,10 @@ class Costs:
                 f"fn, fp, tp and tn suit two classes, but the labels have {len(classes)}. "
                 "Use Costs.matrix({(actual, predicted): cost})."
             )
-        given = {(cell.actual, cell.predicted): cell.cost for cell in self.cells}
-        for label in (label for pair in given for label in pair if label not in classes):
-            raise InputError(f"The costs name {label!r}, but the classes are {list(classes)}.")
+        given = {
+            (_class_named(cell.actual, classes), _class_named(cell.predicted, classes)): cell.cost
+            for cell in self.cells
+        }
         full = {pair: given.get(pair, pair[0] != pair[1]) for pair in product(classes, classes)}
         if len(classes) > 2:
             return Costs.matrix(full)
@@ -137,6 +138,14 @@ def plain(label: Any) -> Label:
     if not isinstance(value, Label):
         raise InputError(f"Labels are text, numbers or booleans, not {type(value).__name__}.")
     return value
+
+
+def _class_named(label: Label, classes: Sequence[Label]) -> Label:
+    """A settings file can name a class only as text."""
+    alike = [each for each in classes if str(each).casefold() == str(label).strip().casefold()]
+    if label not in classes and len(alike) != 1:
+        raise InputError(f"The costs name {label!r}, but the classes are {list(classes)}.")
+    return label if label in classes else alike[0]
 
 
 def _checked(cost: Any) -> Cost:

@@ -35,7 +35,7 @@ class Routes(NamedTuple):
 
 
 class Forest(NamedTuple):
-    """Trees laid end to end, each node with a value to add to one output."""
+    """Trees laid end to end, each node with a line of values to add from one output on."""
 
     routes: Routes
     values: Floats
@@ -50,7 +50,7 @@ class Forest(NamedTuple):
         sizes = [len(tree.column) for tree in trees]
         return cls(
             Routes(*(np.concatenate(field) for field in zip(*trees, strict=True))),
-            np.concatenate(values, dtype=np.float64),
+            np.concatenate([each.reshape(len(each), -1) for each in values], dtype=np.float64),
             np.cumsum([0, *sizes], dtype=np.int64),
             np.repeat(np.fromiter(outputs, np.int64), sizes),
         )
@@ -58,7 +58,12 @@ class Forest(NamedTuple):
     @classmethod
     def of_one(cls, tree: Routes, values: Floats, output: int = 0) -> "Forest":
         size = len(values)
-        return cls(tree, values, np.array([0, size], np.int64), np.full(size, output, np.int64))
+        return cls(
+            tree,
+            values.reshape(size, -1),
+            np.array([0, size], np.int64),
+            np.full(size, output, np.int64),
+        )
 
     def sums(self, bins: Bins, n_outputs: int = 1) -> Floats:
         """For each output and row, the sum of the values of the row's leaves."""
@@ -118,9 +123,11 @@ def _descend(
     for node in range(root, forest.starts[tree + 1]):
         start, stop = spans[node - root, 0], spans[node - root, 1]
         if routes.column[node] == LEAF:
-            value, out = forest.values[node], sums[forest.outputs[node]]
-            for row in rows[start:stop]:
-                out[row] += value
+            for entry in range(forest.values.shape[1]):
+                value, out = forest.values[node, entry], sums[forest.outputs[node] + entry]
+                if value != 0:
+                    for row in rows[start:stop]:
+                        out[row] += value
         else:
             column, left = np.uint32(routes.column[node]), routes.left[node]
             middle = start + partition(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from csdt_lib.costs.costs import Costs, Label
+from csdt_lib.costs.costs import Label
 from csdt_lib.estimators.base import Classifier
 from csdt_lib.estimators.boosted import BoostedTreesClassifier
 from csdt_lib.estimators.readable import ReadableClassifier, ScorecardClassifier
@@ -39,7 +39,7 @@ def _shared_parameters(
     settings: RecipeSettings, positive: Label, ignore: Sequence[str]
 ) -> dict[str, Any]:
     return {
-        "costs": Costs(**settings.costs.model_dump()),
+        "costs": settings.costs.build(),
         "ignore": ignore,
         "positive": positive,
         "monotone": settings.monotone,

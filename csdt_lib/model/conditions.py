@@ -1,7 +1,7 @@
 """What a path through a tree asks of a row, merged per column and put in words."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from csdt_lib.model.parts import Column, Split
@@ -89,13 +89,23 @@ class Levels:
 Condition = Range | Levels
 
 
-def side_of(split: Split, column: Column, left: bool) -> Condition:
-    if column.kind == "text" and split.cut is None:
-        return Levels(column, split.levels, split.missing, inside=left)
-    cut = -math.inf if split.cut is None else split.cut
-    if left:
-        return Range(column, high=cut, missing=split.missing, by=split.by)
-    return Range(column, low=cut, missing=not split.missing, by=split.by)
+def branches_of(chain: Sequence[Split], column: Column, mixes: bool) -> list[Condition]:
+    """What a row must meet to take each branch of a test. In a tree that mixes, it is known."""
+    rest_is_missing = not mixes and not any(split.missing for split in chain)
+    if column.kind == "text" and chain[0].cut is None:
+        named = [Levels(column, split.levels, split.missing, inside=True) for split in chain]
+        taken = tuple(sorted(level for split in chain for level in split.levels))
+        rest = Levels(column, taken, not mixes and not rest_is_missing, inside=False)
+        return [*named] if mixes and len(taken) == len(column.levels) else [*named, rest]
+    cuts = [
+        -math.inf,
+        *(-math.inf if split.cut is None else split.cut for split in chain),
+        math.inf,
+    ]
+    missing = [*(split.missing for split in chain), rest_is_missing]
+    return [
+        Range(column, *each, by=chain[0].by) for each in zip(cuts, cuts[1:], missing, strict=False)
+    ]
 
 
 def merge(path: Iterable[Condition]) -> list[Condition]:

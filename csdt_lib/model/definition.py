@@ -1,36 +1,71 @@
 """A whole model as data: its classes, costs, columns and trees, and how the trees combine."""
 
+from collections import Counter
 from functools import cached_property
 from typing import Final, Literal, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from csdt_lib.costs.costs import Costs, Label
-from csdt_lib.model.parts import Column, Frozen, Tree
-from csdt_lib.model.rules import Branch, LevelTable, Rule, outline_of, rules_of
+from csdt_lib.model.parts import Column, Frozen, Tree, Voting
+from csdt_lib.model.rules import Branch, LevelTable, Rule, Wording
 
 FORMAT_VERSION: Final = 1
-Form = Literal["tree", "scorecard", "boosted"]
+Form = Literal["tree", "scorecard", "boosted", "rules", "forest", "ensemble"]
+# What a member says of each of its classes. A vote is 1 for its decision and 0 for the rest.
+Says = Literal["probability", "vote", "vote by probability", "vote, then probability"]
+TIE_BREAK = 2.0**-10  # so small that no sum of probabilities outweighs one vote
+
+
+class Member(Frozen):
+    model: "Definition"
+    says: Says = "probability"
+    weights: tuple[tuple[float, ...], ...]  # from each of its classes to each of the ensemble's
 
 
 class Definition(Frozen):
-    """A tree's leaves hold probabilities. The other forms add up their trees' leaves:
-    log-odds = `intercept` + `scale` x the sum, for the positive class or for each of many.
+    """How each form gives probabilities:
+
+    tree: the row's leaf holds them.
+    scorecard, boosted: log-odds = `intercept` + `scale` x the sum of the trees' leaves, for the
+        positive class or for each of many.
+    forest: in proportion to the sum of the leaves.
+    rules: from the votes of the rules that hold, as `voting` says.
+    ensemble: from the weighted sum of what the members say: in proportion to it or, with an
+        `intercept`, as each class's log-odds.
     """
 
     format_version: Literal[1]
     form: Form
+    title: str = ""
     classes: tuple[Label, ...]
     positive: Label
     costs: Costs
+    threshold: float | None = Field(None, ge=0)  # if set, it decides in place of the costs
     columns: tuple[Column, ...]
+    usage: dict[str, float] = Field(default_factory=dict)  # share of training rows that met each
+    mixes: bool = False  # a tree sends a missing or new value down every branch
     intercept: tuple[float, ...] = ()
     scale: float = 1.0
-    trees: tuple[Tree, ...]
+    voting: Voting | None = None
+    trees: tuple[Tree, ...] = ()
+    members: tuple[Member, ...] = ()
 
     @property
     def n_splits_(self) -> int:
-        return sum(len(tree.splits) for tree in self.trees)
+        return sum(self.splits_by_column.values())
+
+    @cached_property
+    def splits_by_column(self) -> dict[str, int]:
+        """The most tested column first."""
+        uses = Counter(split.column for tree in self.trees for split in tree.tests)
+        for member in self.members:
+            uses.update(member.model.splits_by_column)
+        return dict(uses.most_common())
+
+    @property
+    def is_readable(self) -> bool:
+        return self.form in ("tree", "scorecard", "rules")
 
     @property
     def is_binary(self) -> bool:
@@ -51,7 +86,8 @@ class Definition(Frozen):
 
     @property
     def columns_needed(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys([*self.columns_used, *self.costs.columns]))
+        members = (name for each in self.members for name in each.model.columns_needed)
+        return tuple(dict.fromkeys([*self.columns_used, *self.costs.columns, *members]))
 
     @property
     def text_columns(self) -> tuple[str, ...]:
@@ -61,11 +97,15 @@ class Definition(Frozen):
     def column_named(self) -> dict[str, Column]:
         return {column.name: column for column in self.columns}
 
+    @cached_property
+    def wording(self) -> Wording:
+        return Wording(self.column_named, self.classes, self.positive_index, self.mixes)
+
     def rules_by_tree(self) -> list[list[Rule]]:
-        return [rules_of(tree, self.column_named, self._shown) for tree in self.trees]
+        return [self.wording.rules(tree) for tree in self.trees]
 
     def rules(self) -> list[Rule]:
-        """One rule for each leaf."""
+        """One rule for each leaf, or a rule set's own."""
         return [rule for rules in self.rules_by_tree() for rule in rules]
 
     def lines(self) -> list[list[Rule]]:
@@ -74,14 +114,10 @@ class Definition(Frozen):
         return [group for group in groups if group]
 
     def outline(self, tree: int = 0) -> Branch:
-        return outline_of(self.trees[tree], self.column_named, self._shown)
+        return self.wording.outline(self.trees[tree])
 
     def level_tables(self) -> list[LevelTable]:
         return [LevelTable.of(each, table) for each in self.columns for table in each.tables]
-
-    @property
-    def _shown(self) -> int:
-        return self.positive_index if self.form == "tree" else 0
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
@@ -90,26 +126,74 @@ class Definition(Frozen):
             raise ValueError("the classes are not distinct, or lack the positive one")
         if self.costs.for_classes(self.classes, self.positive) != self.costs:
             raise ValueError("the costs do not suit the classes")
-        if self.form == "tree":
-            self._check_probabilities()
-        else:
-            self._check_sums()
+        if self.threshold is not None and not self.is_binary:
+            raise ValueError("a threshold suits two classes only")
+        if not _SUITS_ITS_FORM[self.form](self):
+            raise ValueError(f"its parts do not make a model of the form {self.form!r}")
         for split in (split for tree in self.trees for split in tree.splits):
             column = self.column_named.get(split.column)
             if column is None or not split.suits(column):
                 raise ValueError(f"a split does not suit the column {split.column!r}")
         return self
 
-    def _check_probabilities(self) -> None:
-        if len(self.trees) != 1 or self.trees[0].output:
-            raise ValueError("a tree model has one tree and no sums")
-        for value in (node.value for node in self.trees[0].nodes):
-            if len(value) != len(self.classes) or min(value) < 0 or abs(sum(value) - 1) > 1e-9:
-                raise ValueError("a node does not hold one probability for each class")
 
-    def _check_sums(self) -> None:
-        if not self.trees or len(self.intercept) != (1 if self.is_binary else len(self.classes)):
-            raise ValueError("the trees or their intercepts are missing")
-        for tree in self.trees:
-            if tree.output >= len(self.intercept) or any(len(n.value) != 1 for n in tree.nodes):
-                raise ValueError("a tree does not add one number to one of the sums")
+def _are_probabilities(values: tuple[float, ...], model: Definition) -> bool:
+    return len(values) == len(model.classes) and min(values) >= 0 and abs(sum(values) - 1) < 1e-9
+
+
+def _is_one_tree(model: Definition) -> bool:
+    if len(model.trees) != 1 or model.trees[0].output or model.members:
+        return False
+    return all(_are_probabilities(node.value, model) for node in model.trees[0].nodes)
+
+
+def _is_a_sum(model: Definition) -> bool:
+    n_sums = 1 if model.is_binary else len(model.classes)
+    widths = {len(node.value) for tree in model.trees for node in tree.nodes}
+    last = max((tree.output for tree in model.trees), default=0)
+    fits = len(model.intercept) == n_sums and widths in ({1}, {n_sums})
+    return fits and last + max(widths) <= n_sums and _is_plain(model)
+
+
+def _is_a_forest(model: Definition) -> bool:
+    values = {node.value for tree in model.trees for node in tree.nodes}
+    fits = all(len(each) == len(model.classes) and 0 <= min(each) < sum(each) for each in values)
+    return bool(values) and fits and _is_plain(model) and not any(t.output for t in model.trees)
+
+
+def _is_a_rule_set(model: Definition) -> bool:
+    def is_a_rule(tree: Tree) -> bool:
+        valued = [node for node in tree.nodes if node.value]
+        is_one_leaf = len(valued) == 1 and not valued[0].split and tree.vote > 0
+        return is_one_leaf and _are_probabilities(valued[0].value, model) and tree.output < size
+
+    size, voting = len(model.classes), model.voting
+    if not voting or len(voting.base_rates) != size or len(voting.weights) != size:
+        return False
+    has_default = _are_probabilities(voting.default, model)
+    return has_default and all(map(is_a_rule, model.trees)) and _is_plain(model)
+
+
+def _is_an_ensemble(model: Definition) -> bool:
+    def fits(member: Member) -> bool:
+        shape = [len(line) for line in member.weights]
+        return shape == [len(model.classes)] * len(member.model.classes) and (
+            bool(model.intercept) or min(map(min, member.weights)) >= 0
+        )
+
+    has_members = bool(model.members) and not model.trees and all(map(fits, model.members))
+    return has_members and len(model.intercept) in (0, len(model.classes))
+
+
+def _is_plain(model: Definition) -> bool:
+    return not model.members and not model.mixes
+
+
+_SUITS_ITS_FORM = {
+    "tree": _is_one_tree,
+    "scorecard": _is_a_sum,
+    "boosted": _is_a_sum,
+    "forest": _is_a_forest,
+    "rules": _is_a_rule_set,
+    "ensemble": _is_an_ensemble,
+}

@@ -1,7 +1,7 @@
 """The frozen model: it decides, explains, exports and saves, whichever estimator made it."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Iterator
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -12,17 +12,12 @@ import pandas as pd
 from numpy.typing import NDArray
 from pydantic import ValidationError
 
-from csdt_lib.costs.row_costs import RowCosts
-from csdt_lib.engine.binning import Bins
-from csdt_lib.engine.links import probabilities_of
-from csdt_lib.engine.routing import Forest, leaves_of
 from csdt_lib.errors import InputError, require_columns
 from csdt_lib.model.definition import FORMAT_VERSION, Definition
-from csdt_lib.model.predictor import Predictor
-from csdt_lib.model.reasons import reasons
-from csdt_lib.model.sql import to_sql
+from csdt_lib.model.reasons import Explainer
+from csdt_lib.model.scorer import Scorer
 from csdt_lib.model.text import to_text
-from csdt_lib.tables.columns import Floats, Integers, as_table, level_names, positions
+from csdt_lib.tables.columns import Flags, Floats, Integers, as_table, level_names, positions
 
 
 class Model(Definition):
@@ -32,24 +27,15 @@ class Model(Definition):
 
     def decide(self, table: Any, n_jobs: int | None = None) -> Integers:
         """Each row's cheapest decision, as a position in `classes`."""
-        table = as_table(table)
-        if not self.is_binary:
-            expected = self.costs.expected(table, self.predict_proba(table, n_jobs), self.classes)
-            return np.asarray(expected.argmin(axis=1))
-        costs = self.costs.per_row(table)
-
-        def decide_block(rows: slice, bins: Bins) -> Integers:
-            return self._decisions(costs.take(rows), self._risk(bins))[0]
-
-        return self._joined(table, decide_block, n_jobs)
+        return self.scorer.decide(as_table(table), n_jobs)
 
     def predict_proba(self, table: Any, n_jobs: int | None = None) -> Floats:
         """Each row's probability of each of `classes`, at the true base rate."""
-        return self._joined(as_table(table), lambda _, bins: self._probabilities(bins), n_jobs)
+        return self.scorer.probabilities(as_table(table), n_jobs)
 
     def risk(self, table: Any, n_jobs: int | None = None) -> Floats:
         """Each row's probability of the positive class."""
-        return self._joined(as_table(table), lambda _, bins: self._risk(bins), n_jobs)
+        return self.scorer.risk(as_table(table), n_jobs)
 
     def score_rows(self, table: Any) -> pd.DataFrame:
         """`probability`, `decision`, `expected_saving` and `reason` for each row.
@@ -60,27 +46,33 @@ class Model(Definition):
         probabilities = self.predict_proba(table)
         risk = probabilities[:, self.positive_index]
         if self.is_binary:
-            decisions, saving = self._decisions(self.costs.per_row(table), risk)
+            saving = self.costs.per_row(table).expected_saving(risk)
         else:
             expected = self.costs.expected(table, probabilities, self.classes)
             others = np.delete(expected, self.positive_index, axis=1).min(axis=1)
-            decisions, saving = expected.argmin(axis=1), others - expected[:, self.positive_index]
+            saving = others - expected[:, self.positive_index]
         columns = {
             "probability": risk,
-            "decision": self._labels.take(decisions),
+            "decision": self._labels.take(self.scorer.decisions(table, probabilities)),
             "expected_saving": saving,
-            "reason": reasons(self, self._predictor, table),
+            "reason": self._explainer.reasons(table),
         }
         return pd.DataFrame(columns, index=table.index)
 
     def rule_of(self, table: Any) -> Integers:
-        """For a tree, each row's position in `rules()`."""
-        routes = self._predictor.routes[0]
-        leaves = self._joined(as_table(table), lambda _, bins: leaves_of(routes, bins), None)
-        position = np.zeros(len(routes.column), np.intp)
+        """For a tree, each row's position in `rules()`; -1 if it is shared between several."""
+        position = np.full(len(self.trees[0].nodes), -1)
         for index, rule in enumerate(self.rules()):
             position[rule.node] = index
-        return position.take(leaves)
+        stops = self.scorer.by_blocks(as_table(table), lambda _, bins: self.scorer.stops(bins))
+        return position.take(stops)
+
+    def covers(self, table: Any) -> Iterator[Flags]:
+        """For each of `rules()`, in order, the rows that meet its conditions."""
+        bins = self.scorer.by_blocks(as_table(table), lambda _, bins: bins)
+        for tree, rules in enumerate(self.rules_by_tree()):
+            stops = self.scorer.stops(bins, tree)
+            yield from (stops == rule.node for rule in rules)
 
     def unseen_levels(self, table: Any) -> dict[str, int]:
         """For each text column that has any, the number of rows with a level new to the model."""
@@ -98,57 +90,28 @@ class Model(Definition):
 
     def to_sql(self, dialect: str = "duckdb", table: str = "t", keep: tuple[str, ...] = ()) -> str:
         """One SELECT over `table`: the `keep` columns, `probability` and `decision`."""
+        from csdt_lib.model.sql.query import to_sql  # scoring does without sqlglot
+
         return to_sql(self, dialect, table, keep)
 
     def to_json(self) -> str:
-        indent = None if self.form == "boosted" else 1  # only a readable model is read by eye
+        indent = 1 if self.is_readable else None
         return self.model_dump_json(indent=indent, exclude_defaults=True) + "\n"
 
     def save(self, path: str | PathLike[str]) -> None:
         Path(path).write_bytes(self.to_json().encode())
 
     @cached_property
-    def _predictor(self) -> Predictor:
-        return Predictor(self.columns, self.trees)
+    def scorer(self) -> Scorer:
+        return Scorer(self)
 
     @cached_property
-    def _values(self) -> list[Floats]:
-        return [np.array([node.value for node in tree.nodes]) for tree in self.trees]
-
-    @cached_property
-    def _forest(self) -> Forest:
-        values = [each[:, self._shown] for each in self._values]
-        return Forest.of(self._predictor.routes, values, [tree.output for tree in self.trees])
+    def _explainer(self) -> Explainer:
+        return Explainer(self.scorer)
 
     @cached_property
     def _labels(self) -> NDArray[Any]:
         return np.array(self.classes, object if isinstance(self.positive, str) else None)
-
-    def _joined(
-        self, table: pd.DataFrame, function: Callable[[slice, Bins], Any], n_jobs: int | None
-    ) -> NDArray[Any]:
-        return np.concatenate(self._predictor.map_blocks(table, function, n_jobs))
-
-    def _risk(self, bins: Bins) -> Floats:
-        if self.form == "tree":
-            return np.asarray(self._forest.sums(bins)[0])
-        return np.asarray(self._summed(bins)[0 if self.is_binary else self.positive_index])
-
-    def _probabilities(self, bins: Bins) -> Floats:
-        if self.form == "tree":
-            return self._values[0].take(leaves_of(self._predictor.routes[0], bins), axis=0)
-        chances = self._summed(bins)
-        if not self.is_binary:
-            return chances.T
-        return np.column_stack([1 - chances[0], chances[0]][:: 1 if self.positive_index else -1])
-
-    def _summed(self, bins: Bins) -> Floats:
-        sums = self._forest.sums(bins, len(self.intercept))
-        return probabilities_of(np.array(self.intercept)[:, None] + self.scale * sums)
-
-    def _decisions(self, costs: RowCosts, risk: Floats) -> tuple[Integers, Floats]:
-        saving = costs.expected_saving(risk)
-        return (saving > 0 if self.positive_index else saving <= 0).view(np.uint8), saving
 
 
 def load_model(path: str | PathLike[str]) -> Model:

@@ -1,8 +1,16 @@
 """The plain data that a model is made of, exactly as `model.json` holds it."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, NonNegativeInt, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    model_validator,
+)
 
 MAX_DEPTH = 200
 Band = Annotated[int, Field(ge=1, le=255)]
@@ -10,6 +18,11 @@ Band = Annotated[int, Field(ge=1, le=255)]
 
 class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    def replaced(self, **changes: Any) -> Self:
+        """A checked copy. `model_copy` would keep what the original has cached."""
+        fields = {name: getattr(self, name) for name in type(self).model_fields}
+        return type(self)(**fields | changes)
 
 
 class Table(Frozen):
@@ -45,7 +58,8 @@ class Split(Frozen):
     """A row goes left if its value is at most `cut`, or is one of `levels`.
 
     A cut on a text column applies to the level's band, in the table that `by` picks.
-    A missing value goes left if `missing`.
+    A missing value goes left if `missing`. A test with many branches is a chain of splits on one
+    column, each of which `continues` in its right child.
     """
 
     column: str
@@ -53,6 +67,7 @@ class Split(Frozen):
     by: str | None = None
     levels: tuple[str, ...] = ()
     missing: bool = False
+    continues: bool = False
     left: int  # the right child follows it
 
     def suits(self, column: Column) -> bool:
@@ -65,17 +80,47 @@ class Split(Frozen):
 
 class Node(Frozen):
     rows: NonNegativeFloat = 0  # in training; a booster's trees see samples, and do not count
-    value: tuple[float, ...]  # a tree's probability of each class, or one term of a sum
+    value: tuple[float, ...] = ()  # the probability of each class, or what it adds to the sums
     split: Split | None = None
 
 
 class Tree(Frozen):
+    """In a rule set each tree is one rule: a chain of splits to the one leaf that has a value."""
+
     nodes: tuple[Node, ...]
-    output: NonNegativeInt = 0  # the class whose sum it adds to, if there are more than two
+    output: NonNegativeInt = 0  # the class whose sum it adds to, if there are several sums
+    vote: float = Field(0, ge=0, le=1)  # a rule's, for that class
 
     @property
     def splits(self) -> list[Split]:
         return [node.split for node in self.nodes if node.split]
+
+    @property
+    def tests(self) -> list[Split]:
+        """One split for each test, however many branches it has."""
+        return [split for split in self.splits if not split.continues]
+
+    def chain(self, number: int) -> list[Split]:
+        """The splits of the test at this node; none at a leaf."""
+        links: list[Split] = []
+        while (split := self.nodes[number].split) and (not links or links[-1].continues):
+            links.append(split)
+            number = split.left + 1
+        return links
+
+    def children(self, number: int) -> list[int]:
+        """The node at the end of each of the test's branches."""
+        lefts = [split.left for split in self.chain(number)]
+        return [*lefts, lefts[-1] + 1] if lefts else []
+
+    def shares(self, siblings: list[int]) -> list[float]:
+        """How a row that is shared out divides between these nodes."""
+        total = sum(self.nodes[each].rows for each in siblings)
+        return [self.nodes[each].rows / total if total else 1 / len(siblings) for each in siblings]
+
+    def doubt(self, n_classes: int) -> float:
+        """What a rule adds to the votes of every class."""
+        return (1 - self.vote) / (n_classes - 1)
 
     @model_validator(mode="after")
     def _is_a_tree(self) -> Self:
@@ -88,8 +133,21 @@ class Tree(Frozen):
                     if child in depths:
                         raise ValueError(f"node {child} has two parents")
                     depths[child] = depths[number] + 1
+                depths[node.split.left + 1] -= node.split.continues
         if len(depths) != len(self.nodes):
             raise ValueError("a split leads to no node")
         if max(depths.values()) > MAX_DEPTH:
             raise ValueError(f"a tree is more than {MAX_DEPTH} splits deep")
+        for split in (split for split in self.splits if split.continues):
+            following = self.nodes[split.left + 1].split
+            if not following or following.column != split.column:
+                raise ValueError(f"a test on {split.column!r} breaks off")
         return self
+
+
+class Voting(Frozen):
+    """How a rule set's votes become probabilities. Each tuple has one entry for each class."""
+
+    base_rates: tuple[PositiveFloat, ...]
+    weights: tuple[PositiveFloat, ...]  # of the rows that the votes were counted on
+    default: tuple[NonNegativeFloat, ...]  # the probabilities where no rule holds

@@ -1,6 +1,8 @@
 """A frozen model laid out for the engine: rows are binned by the model's own cuts, then routed."""
 
 from collections.abc import Callable, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, TypeVar
 
 import numpy as np
@@ -22,18 +24,20 @@ from csdt_lib.model.parts import Column, Split, Tree
 from csdt_lib.tables.columns import Floats, level_names, numbers, positions
 
 Result = TypeVar("Result")
+_ROOM = BIN_LIMIT - FIRST_LEVEL_BIN  # for cuts or named levels, in one input
+_Key = tuple[str, bool, str | None, int]
 
 
 class _Input:
     """One way of reading one column: by level, or by value (for a text column, by band)."""
 
-    def __init__(self, column: Column, by_level: bool, splits: list[Split]) -> None:
-        self.column, self._by = column, splits[0].by
+    def __init__(self, column: Column, by_level: bool, splits: list[Split], mixes: bool) -> None:
+        self.column, self._by, self._mixes = column, splits[0].by, mixes
         self.named = sorted({level for split in splits for level in split.levels})
         cuts = sorted({split.cut for split in splits if split.cut is not None})
         self.edges: Floats | None = None if by_level else np.array(cuts, np.float64)
-        if len(self.named) + len(cuts) > BIN_LIMIT - FIRST_LEVEL_BIN:
-            raise InputError(f"The model tests {column.name!r} in more ways than csdt can grow.")
+        if len(self.named) > _ROOM:
+            raise InputError(f"The model names more than {_ROOM} levels of {column.name!r}.")
 
     def read(self, values: pd.Series) -> NDArray[Any]:
         if self.column.kind != "text":
@@ -42,6 +46,8 @@ class _Input:
         if self.edges is None:
             bins = positions(levels, self.named, OTHER_BIN - FIRST_LEVEL_BIN) + FIRST_LEVEL_BIN
             bins[-1] = MISSING_BIN
+            if self._mixes:
+                bins[positions(levels, self.column.levels) < 0] = MISSING_BIN
             return bins.astype(np.uint8)[codes]
         table = self.column.table_by(self._by)
         bands = np.array([*table.bands, table.default_band], np.uint8)
@@ -56,15 +62,25 @@ class _Input:
 
 
 class Predictor:
-    def __init__(self, columns: Sequence[Column], trees: Sequence[Tree]) -> None:
+    def __init__(
+        self, columns: Sequence[Column], trees: Sequence[Tree], mixes: bool = False
+    ) -> None:
         self._columns = {column.name: column for column in columns}
-        grouped: dict[tuple[str, bool, str | None], list[Split]] = {}
-        for split in (split for tree in trees for split in tree.splits):
+        splits = [split for tree in trees for split in tree.splits]
+        # An exact tree can cut a column in more places than one input has bins.
+        cuts = sorted({(each.column, each.cut) for each in splits if each.cut is not None})
+        self._batch = {
+            cut: rank // _ROOM
+            for _, own in groupby(cuts, itemgetter(0))
+            for rank, cut in enumerate(own)
+        }
+        grouped: dict[_Key, list[Split]] = {}
+        for split in splits:
             grouped.setdefault(self._key(split), []).append(split)
         self._index = {key: index for index, key in enumerate(grouped)}
         self._inputs = [
-            _Input(self._columns[name], by_level, splits)
-            for (name, by_level, _), splits in grouped.items()
+            _Input(self._columns[name], by_level, splits, mixes)
+            for (name, by_level, *_), splits in grouped.items()
         ]
         self._binner = Binner([each.edges for each in self._inputs])
         self.routes = [self._routes(tree) for tree in trees]
@@ -82,9 +98,10 @@ class Predictor:
 
         return thread_map(run, blocks(len(table), self._binner.block_rows) or [slice(0, 0)], n_jobs)
 
-    def _key(self, split: Split) -> tuple[str, bool, str | None]:
+    def _key(self, split: Split) -> _Key:
         by_level = self._columns[split.column].kind == "text" and split.cut is None
-        return split.column, by_level, split.by
+        batch = 0 if split.cut is None else self._batch[split.column, split.cut]
+        return split.column, by_level, split.by, batch
 
     def _routes(self, tree: Tree) -> Routes:
         size = len(tree.nodes)

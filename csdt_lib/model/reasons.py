@@ -6,66 +6,106 @@ import numpy as np
 import pandas as pd
 
 from csdt_lib.engine.binning import Bins
-from csdt_lib.engine.routing import Forest, leaves_of
-from csdt_lib.model.definition import Definition
+from csdt_lib.engine.routing import Forest
 from csdt_lib.model.predictor import Predictor
+from csdt_lib.model.rules import joined
+from csdt_lib.model.scorer import Scorer
 from csdt_lib.tables.columns import Floats, Integers
 
 MAX_PARTS = 3
 NOTHING_RAISES = "nothing raises the risk"
+NO_RULE = "no rule holds"
 
 # The texts that a reason is made of, and a function from bins to each row's choice of them.
-Explainer = tuple[list[str], Callable[[Bins], Integers]]
+Parts = tuple[list[str], Callable[[Bins], Integers]]
 
 
-def reasons(model: Definition, predictor: Predictor, table: pd.DataFrame) -> "pd.Categorical[str]":
-    """A tree's rule, a scorecard's lines of most points, or a booster's weightiest columns."""
-    explainer = {"tree": _rule, "scorecard": _lines, "boosted": _columns}[model.form]
-    texts, pick = explainer(model, predictor)
-    picks = np.concatenate(predictor.map_blocks(table, lambda _, bins: pick(bins), None))
-    shape = (len(texts) + 1,) * picks.shape[1]
-    codes, distinct = pd.factorize(np.ravel_multi_index(tuple(picks.T + 1), shape))
-    spelled = [
-        "; ".join(texts[part - 1] for part in parts if part) or NOTHING_RAISES
-        for parts in zip(*np.unravel_index(distinct, shape), strict=True)
-    ]
-    return pd.Categorical(spelled).take(codes)
+class Explainer:
+    """A tree's rule, the strongest lines or rules that hold, or the weightiest columns of many
+    trees. An ensemble gives the reason of the member that leans most to the positive class.
+    """
+
+    def __init__(self, scorer: Scorer) -> None:
+        self._scorer, self._model = scorer, scorer.model
+        self._members = [Explainer(member) for member in scorer.members]
+        if scorer.model.trees:
+            self._texts, self._pick = _PARTS[scorer.model.form](scorer)
+
+    def reasons(self, table: pd.DataFrame) -> "pd.Categorical[str]":
+        if self._members:
+            return self._of_the_keenest_member(table)
+        if not self._model.trees:
+            return pd.Categorical([NO_RULE]).take(np.zeros(len(table), np.intp))
+        picks = self._scorer.by_blocks(table, lambda _, bins: self._pick(bins))
+        shape = (len(self._texts) + 1,) * picks.shape[1]
+        codes, distinct = pd.factorize(np.ravel_multi_index(tuple(picks.T + 1), shape))
+        otherwise = NO_RULE if self._model.voting else NOTHING_RAISES
+        spelled = [
+            "; ".join(self._texts[part - 1] for part in parts if part) or otherwise
+            for parts in zip(*np.unravel_index(distinct, shape), strict=True)
+        ]
+        return pd.Categorical(spelled).take(codes)
+
+    def _of_the_keenest_member(self, table: pd.DataFrame) -> "pd.Categorical[str]":
+        pairs = zip(self._model.members, self._scorer.members, strict=True)
+        added = (scorer.contribution(member, table, None) for member, scorer in pairs)
+        keenest = np.argmax([a[self._model.positive_index] - a.mean(axis=0) for a in added], axis=0)
+        reasons = np.empty(len(table), object)
+        for number, member in enumerate(self._members):
+            reasons[keenest == number] = member.reasons(table[keenest == number])
+        return pd.Categorical(reasons)
 
 
-def _rule(model: Definition, predictor: Predictor) -> Explainer:
-    texts = [""] * len(model.trees[0].nodes)
-    for rule in model.rules():
-        texts[rule.node] = rule.text
-    return texts, lambda bins: leaves_of(predictor.routes[0], bins)[:, None]
+def _rule(scorer: Scorer) -> Parts:
+    model, tree = scorer.model, scorer.model.trees[0]
+    texts = [""] * len(tree.nodes)
+    for number, path in model.wording.paths(tree, leaves_only=not model.mixes):
+        split = tree.nodes[number].split
+        texts[number] = joined((*path, f"{split.column} is unknown") if split else path)
+    return texts, lambda bins: scorer.stops(bins)[:, None]
 
 
-def _lines(model: Definition, predictor: Predictor) -> Explainer:
-    texts: list[str] = []
-    points = [np.zeros(len(tree.nodes)) for tree in model.trees]
+def _lines(scorer: Scorer) -> Parts:
+    model, texts = scorer.model, list[str]()
+    strengths = [np.zeros(len(tree.nodes)) for tree in model.trees]
     lines = [np.zeros(len(tree.nodes), np.int64) for tree in model.trees]
-    for tree, rules in enumerate(model.rules_by_tree()):
-        for rule in (rule for rule in rules if rule.value > 0):
-            points[tree][rule.node], lines[tree][rule.node] = rule.value, len(texts)
-            texts.append(f"{rule.text} ({rule.value:+.0f})")
-    return texts, _heaviest(predictor, points, lines, len(texts))
+    for number, rules in enumerate(model.rules_by_tree()):
+        tree = model.trees[number]
+        for rule in (rule for rule in rules if model.voting or rule.value > 0):
+            strengths[number][rule.node] = tree.vote or rule.value
+            lines[number][rule.node] = len(texts)
+            says = f"for {model.classes[tree.output]}" if model.voting else f"{rule.value:+.0f}"
+            texts.append(f"{rule.text} ({says})")
+    return texts, _heaviest(scorer.predictor, strengths, lines, len(texts))
 
 
-def _columns(model: Definition, predictor: Predictor) -> Explainer:
+def _columns(scorer: Scorer) -> Parts:
     """Each leaf's value is put down to the column whose split moved it most."""
+    model = scorer.model
     names = {name: index for index, name in enumerate(model.columns_used)}
     values, blamed = [], []
     for tree in model.trees:
-        value = np.array([node.value[0] for node in tree.nodes])
+        is_one_sum = len(tree.nodes[0].value) == 1
+        value = np.array([n.value[0 if is_one_sum else model.positive_index] for n in tree.nodes])
         largest, column = np.zeros(len(value)), np.zeros(len(value), np.int64)
         for number, node in enumerate(tree.nodes):
             for child in (node.split.left, node.split.left + 1) if node.split else ():
                 largest[child], column[child] = largest[number], column[number]
                 if node.split and (move := abs(value[child] - value[number])) >= largest[number]:
                     largest[child], column[child] = move, names[node.split.column]
-        counts = model.is_binary or tree.output == model.positive_index
+        counts = model.is_binary or not is_one_sum or tree.output == model.positive_index
         values.append((value - value[0]) * counts)
         blamed.append(column)
-    return list(names), _heaviest(predictor, values, blamed, len(names))
+    return list(names), _heaviest(scorer.predictor, values, blamed, len(names))
+
+
+_PARTS = {
+    "tree": _rule,
+    "scorecard": _lines,
+    "rules": _lines,
+    "boosted": _columns,
+    "forest": _columns,
+}
 
 
 def _heaviest(

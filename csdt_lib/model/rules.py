@@ -3,23 +3,30 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from csdt_lib.model.conditions import Condition, merge, side_of
-from csdt_lib.model.parts import Column, Table, Tree
+from csdt_lib.costs.costs import Label
+from csdt_lib.model.conditions import Condition, branches_of, merge
+from csdt_lib.model.parts import Column, Node, Table, Tree
 
 
 @dataclass(frozen=True)
 class Rule:
     conditions: tuple[str, ...]
     rows: float
-    value: float  # a tree's probability of the positive class, or a scorecard's points
+    value: float  # the probability of the positive class, or a scorecard's points
     node: int
+    label: Label | None  # a rule set's own, or else the likeliest class; None in a sum
+    confidence: float  # the probability of `label`
 
     @property
     def text(self) -> str:
-        if len(self.conditions) == 1:
-            return self.conditions[0]
-        parts = (f"({part})" if part.endswith(" or missing") else part for part in self.conditions)
-        return " and ".join(parts) or "every row"
+        return joined(self.conditions)
+
+
+def joined(conditions: tuple[str, ...]) -> str:
+    if len(conditions) == 1:
+        return conditions[0]
+    parts = (f"({part})" if part.endswith(" or missing") else part for part in conditions)
+    return " and ".join(parts) or "every row"
 
 
 @dataclass(frozen=True)
@@ -29,36 +36,76 @@ class Branch:
     value: float
     children: tuple["Branch", ...]
     node: int
+    label: Label | None
+    confidence: float
 
 
-def rules_of(tree: Tree, columns: Mapping[str, Column], shown: int) -> list[Rule]:
-    """The leaves from left to right; `shown` picks the entry of a node's value."""
+@dataclass(frozen=True)
+class Wording:
+    """Puts the trees of one model in words."""
 
-    def walk(number: int, path: list[Condition]) -> Iterator[Rule]:
-        node = tree.nodes[number]
-        if not node.split:
-            yield Rule(tuple(map(str, merge(path))), node.rows, node.value[shown], number)
-        for child, condition in _sides(tree, number, columns):
-            yield from walk(child, [*path, condition])
+    columns: Mapping[str, Column]
+    classes: tuple[Label, ...]
+    positive_index: int
+    mixes: bool
 
-    return list(walk(0, []))
+    def rules(self, tree: Tree) -> list[Rule]:
+        """The leaves that have a value, from left to right."""
+        nodes = tree.nodes
+        return [
+            Rule(
+                path,
+                nodes[number].rows,
+                self._shown(nodes[number]),
+                number,
+                *self._says(tree, number),
+            )
+            for number, path in self.paths(tree, leaves_only=True)
+            if nodes[number].value
+        ]
 
+    def paths(self, tree: Tree, leaves_only: bool) -> Iterator[tuple[int, tuple[str, ...]]]:
+        """Each node, with the conditions that lead to it."""
 
-def outline_of(tree: Tree, columns: Mapping[str, Column], shown: int) -> Branch:
-    def branch(number: int, condition: Condition | str) -> Branch:
-        node = tree.nodes[number]
-        children = tuple(branch(*side) for side in _sides(tree, number, columns))
-        return Branch(str(condition), node.rows, node.value[shown], children, number)
+        def walk(number: int, path: list[Condition]) -> Iterator[tuple[int, tuple[str, ...]]]:
+            if not (leaves_only and tree.nodes[number].split):
+                yield number, tuple(map(str, merge(path)))
+            for child, condition in self._branches(tree, number):
+                yield from walk(child, [*path, condition])
 
-    return branch(0, "")
+        return walk(0, [])
 
+    def outline(self, tree: Tree) -> Branch:
+        def branch(number: int, condition: Condition | str) -> Branch:
+            node = tree.nodes[number]
+            children = tuple(branch(*each) for each in self._branches(tree, number))
+            return Branch(
+                str(condition),
+                node.rows,
+                self._shown(node),
+                children,
+                number,
+                *self._says(tree, number),
+            )
 
-def _sides(tree: Tree, number: int, columns: Mapping[str, Column]) -> list[tuple[int, Condition]]:
-    split = tree.nodes[number].split
-    if not split:
-        return []
-    column = columns[split.column]
-    return [(split.left + side, side_of(split, column, left=side == 0)) for side in (0, 1)]
+        return branch(0, "")
+
+    def _shown(self, node: Node) -> float:
+        return node.value[self.positive_index if len(node.value) > 1 else 0] if node.value else 0.0
+
+    def _says(self, tree: Tree, number: int) -> tuple[Label | None, float]:
+        value = tree.nodes[number].value
+        if len(value) < 2:
+            return None, 0.0
+        best = tree.output if tree.vote else value.index(max(value))
+        return self.classes[best], value[best]
+
+    def _branches(self, tree: Tree, number: int) -> list[tuple[int, Condition]]:
+        if not (chain := tree.chain(number)):
+            return []
+        conditions = branches_of(chain, self.columns[chain[0].column], self.mixes)
+        # Where every level has its branch, nothing reaches the one for the rest.
+        return list(zip(tree.children(number), conditions, strict=False))
 
 
 @dataclass(frozen=True)

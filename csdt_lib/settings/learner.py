@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field, ValidationInfo, field_validator
 
 from csdt_lib.settings.base import Flag, Settings
-from csdt_lib.settings.costs import CostSettings
+from csdt_lib.settings.costs import CostSettings, Lookup
 
 MODEL = "Model"
 ModelName = Literal["auto", "tree", "scorecard", "boosted"]
@@ -21,7 +21,8 @@ OPTION_DEFAULTS = {name: value for each in MODEL_OPTIONS.values() for name, valu
 
 
 class LearnerSettings(Settings):
-    costs: CostSettings
+    costs: CostSettings = CostSettings()
+    lookups: dict[str, Lookup] = Field(default_factory=dict)
     ignore: Annotated[tuple[str, ...], Flag("Data", "A column not to learn from.", "COL")] = ()
     model: Annotated[ModelName, Flag(MODEL, "auto picks a tree or a scorecard.")] = "auto"
     max_splits: Annotated[

@@ -1,0 +1,154 @@
+"""From a model's definition and a table to probabilities and decisions."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from csdt_lib.costs.row_costs import RowCosts
+from csdt_lib.engine.binning import Bins
+from csdt_lib.engine.links import probabilities_of
+from csdt_lib.engine.mixing import mixed
+from csdt_lib.engine.routing import Forest, leaves_of
+from csdt_lib.model.definition import TIE_BREAK, Definition, Member
+from csdt_lib.model.parts import Tree, Voting
+from csdt_lib.model.predictor import Predictor
+from csdt_lib.tables.columns import Floats, Integers
+
+
+class Scorer:
+    def __init__(self, model: Definition) -> None:
+        self.model = model
+        self.predictor = Predictor(model.columns, model.trees, model.mixes)
+        self.members = [Scorer(member.model) for member in model.members]
+
+    def probabilities(self, table: pd.DataFrame, n_jobs: int | None = None) -> Floats:
+        if not self.members:
+            return self.by_blocks(table, lambda _, bins: self._probabilities(bins), n_jobs)
+        model, sums = self.model, np.zeros((len(self.model.classes), len(table)))
+        for member, scorer in zip(model.members, self.members, strict=True):
+            sums += scorer.contribution(member, table, n_jobs)
+        return (self._linked(sums) if model.intercept else _in_proportion(sums)).T
+
+    def contribution(self, member: Member, table: pd.DataFrame, n_jobs: int | None) -> Floats:
+        """What this model, as that member of an ensemble, adds to each class's sum."""
+        said = chances = self.probabilities(table, n_jobs)
+        if member.says != "probability":
+            said = np.eye(chances.shape[1])[self.decisions(table, chances)]
+        if member.says == "vote by probability":
+            said = said * chances
+        if member.says == "vote, then probability":
+            said = said + TIE_BREAK * chances
+        return np.asarray(np.einsum("ac,ra->cr", np.array(member.weights), said))
+
+    def risk(self, table: pd.DataFrame, n_jobs: int | None = None) -> Floats:
+        if self.members:
+            return self.probabilities(table, n_jobs)[:, self.model.positive_index]
+        return self.by_blocks(table, lambda _, bins: self._risk(bins), n_jobs)
+
+    def decide(self, table: pd.DataFrame, n_jobs: int | None = None) -> Integers:
+        if self.members or not self.model.is_binary:
+            return self.decisions(table, self.probabilities(table, n_jobs))
+        costs = self.model.costs.per_row(table)
+        return self.by_blocks(
+            table, lambda rows, bins: self._either(costs.take(rows), self._risk(bins)), n_jobs
+        )
+
+    def decisions(self, table: pd.DataFrame, chances: Floats) -> Integers:
+        model = self.model
+        if model.is_binary:
+            return self._either(model.costs.per_row(table), chances[:, model.positive_index])
+        return np.asarray(model.costs.expected(table, chances, model.classes).argmin(axis=1))
+
+    def stops(self, bins: Bins, tree: int = 0) -> Integers:
+        """Each row's leaf in a tree, or the test at which the row is shared out."""
+        if self.model.mixes:
+            return self._mixed(bins)[1]
+        return leaves_of(self.predictor.routes[tree], bins)
+
+    def by_blocks(
+        self, table: pd.DataFrame, function: Callable[[slice, Bins], Any], n_jobs: int | None = None
+    ) -> NDArray[Any]:
+        return np.concatenate(self.predictor.map_blocks(table, function, n_jobs))
+
+    def _either(self, costs: RowCosts, risk: Floats) -> Integers:
+        threshold = self.model.threshold
+        flagged = costs.expected_saving(risk) > 0 if threshold is None else risk >= threshold
+        return (flagged if self.model.positive_index else ~flagged).view(np.uint8)
+
+    def _risk(self, bins: Bins) -> Floats:
+        model = self.model
+        if model.form == "tree" and not model.mixes:
+            return np.asarray(self._risks.sums(bins)[0])
+        if len(model.intercept) == 1:
+            return np.asarray(self._linked(self._forest.sums(bins))[0])
+        return self._probabilities(bins)[:, model.positive_index]
+
+    def _probabilities(self, bins: Bins) -> Floats:
+        model, size = self.model, len(self.model.classes)
+        if model.mixes:
+            return self._mixed(bins)[0]
+        if model.form == "tree":
+            return self._values[0].take(self.stops(bins), axis=0)
+        if model.voting:
+            return self._voted(model.voting, bins)
+        if model.form == "forest":
+            return _in_proportion(self._forest.sums(bins, size)).T
+        if not model.is_binary:
+            return self._linked(self._forest.sums(bins, size)).T
+        risk = self._risk(bins)
+        return np.column_stack([1 - risk, risk][:: 1 if model.positive_index else -1])
+
+    def _linked(self, sums: Floats) -> Floats:
+        return probabilities_of(np.array(self.model.intercept)[:, None] + self.model.scale * sums)
+
+    def _mixed(self, bins: Bins) -> tuple[Floats, Integers]:
+        return mixed(self.predictor.routes[0], self._shares, self._values[0], bins)
+
+    def _voted(self, voting: Voting, bins: Bins) -> Floats:
+        """What the rules leave of a whole vote goes to every class, so the winner stays."""
+        size = len(voting.default)
+        sums = self._forest.sums(bins, size + 1) if self.model.trees else np.zeros((size + 1, 1))
+        votes = np.broadcast_to((sums[:size] + sums[size]).T, (len(bins), size))
+        has_a_rule = votes.any(axis=1, keepdims=True)
+        return np.where(has_a_rule, _in_proportion((votes / voting.weights).T).T, voting.default)
+
+    @cached_property
+    def _values(self) -> list[Floats]:
+        if self.model.voting:
+            return [_votes(tree, len(self.model.classes)) for tree in self.model.trees]
+        return [np.array([node.value for node in tree.nodes]) for tree in self.model.trees]
+
+    @cached_property
+    def _forest(self) -> Forest:
+        outputs = [0 if self.model.voting else tree.output for tree in self.model.trees]
+        return Forest.of(self.predictor.routes, self._values, outputs)
+
+    @cached_property
+    def _risks(self) -> Forest:
+        risks = self._values[0][:, self.model.positive_index].copy()
+        return Forest.of_one(self.predictor.routes[0], risks)
+
+    @cached_property
+    def _shares(self) -> Floats:
+        tree = self.model.trees[0]
+        shares = np.ones(len(tree.nodes))
+        for split in tree.splits:
+            shares[split.left : split.left + 2] = tree.shares([split.left, split.left + 1])
+        return shares
+
+
+def _votes(rule: Tree, n_classes: int) -> Floats:
+    """For each node, its vote for each class, and then its doubt."""
+    said = np.zeros(n_classes + 1)
+    said[[rule.output, n_classes]] = rule.vote, rule.doubt(n_classes)
+    return np.outer([bool(node.value) for node in rule.nodes], said)
+
+
+def _in_proportion(sums: Floats) -> Floats:
+    """Each class's share of a row's sums; equal shares if all are 0."""
+    sums = np.where(sums.any(axis=0), sums, 1.0)
+    return np.asarray(sums / sums.sum(axis=0))
