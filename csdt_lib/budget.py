@@ -32,4 +32,5 @@ def within_budget(
 
 def days_of(times: pd.Series) -> pd.Series:
     """Each time's calendar day, on its own clock."""
-    return times.dt.tz_localize(None).dt.normalize()
+    days: pd.Series = times.dt.tz_localize(None).dt.normalize()
+    return days

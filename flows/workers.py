@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 from csdt_lib.errors import InputError
 
 if TYPE_CHECKING:
-    from prefect_dask import DaskTaskRunner
+    from prefect_dask.task_runners import DaskTaskRunner
 
 R = TypeVar("R")
 
@@ -23,7 +23,7 @@ def on_workers(dask: str | None, work: Callable[[], R]) -> R:
         return work()
     from prefect import flow
 
-    @flow(name="csdt-dask", task_runner=_runner(dask), persist_result=False)  # type: ignore[arg-type]
+    @flow(name="csdt-dask", task_runner=_runner(dask), persist_result=False)
     def on_dask() -> R:
         return work()
 
@@ -31,7 +31,7 @@ def on_workers(dask: str | None, work: Callable[[], R]) -> R:
 
 
 def _runner(dask: str) -> "DaskTaskRunner":
-    from prefect_dask import DaskTaskRunner
+    from prefect_dask.task_runners import DaskTaskRunner
 
     if not dask.isdigit():
         return DaskTaskRunner(address=dask)
