@@ -2,17 +2,18 @@
 
 import tomllib
 from collections.abc import Mapping
+from inspect import isclass
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, get_origin
 
 import typer
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from csdt.cli.flags import parts_of
+from csdt.cli.flags import flagged_fields, parts_of
 from csdt_lib.errors import InputError, nearest_hint
 from csdt_lib.settings.base import Settings
-from csdt_lib.settings.costs import CostSettings
+from csdt_lib.tables import c50_files
 
 Wanted = TypeVar("Wanted", bound=Settings)
 ConfigFlag = Annotated[Path | None, typer.Option(help="A csdt.toml. Flags win over it.")]
@@ -35,10 +36,13 @@ def read_settings(
             values.setdefault("costs", {})[name.removeprefix("cost_")] = value
         else:
             values[name] = value
+    if "costs" in kind.model_fields and c50_files.is_c50(values.get("data")):
+        values = _with_c50_settings(values)
     try:
-        return kind.model_validate(({"costs": {}} if "costs" in kind.model_fields else {}) | values)
+        return kind.model_validate(values)
     except ValidationError as error:
-        raise InputError("\n".join(_in_words(each, kind) for each in error.errors())) from error
+        problems = dict.fromkeys(_in_words(each, kind) for each in error.errors())
+        raise InputError("\n".join(problems)) from None  # the cause would quote the values
 
 
 def _read(config: Path, paths: list[str]) -> dict[str, Any]:
@@ -47,8 +51,8 @@ def _read(config: Path, paths: list[str]) -> dict[str, Any]:
         values = tomllib.loads(config.read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise InputError(f"Cannot read the settings file {config}: {error.strerror}.") from error
-    except ValueError as error:
-        raise InputError(f"{config} is not valid TOML: {error}.") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{config} is not valid TOML in UTF-8: {error}.") from error
     if not isinstance(values.get("costs", {}), dict):
         raise InputError(f"In {config}, costs must be a table: [costs], then fn = and fp =.")
     for name in paths:
@@ -57,15 +61,66 @@ def _read(config: Path, paths: list[str]) -> dict[str, Any]:
     return values
 
 
+def _with_c50_settings(values: dict[str, Any]) -> dict[str, Any]:
+    """C5.0's files name the target, the columns not to learn from and the costs."""
+    from csdt_lib.tables.c50_names import WEIGHT, read_costs, read_names
+
+    data, encoding, ignore = values["data"], values.get("encoding"), values.get("ignore", [])
+    names = read_names(c50_files.beside(data, ".names"), encoding)
+    if isinstance(ignore, list | tuple):
+        ignore = list(dict.fromkeys([*ignore, *names.unused]))
+    if WEIGHT not in ignore and any(each.name == WEIGHT for each in names.attributes):
+        raise InputError(
+            f"The command takes no {WEIGHT!r}. Add --ignore '{WEIGHT}', and multiply the costs "
+            f"by `{WEIGHT}` if they should follow it."
+        )
+    stated: dict[str, Any] = {"target": names.target}
+    if "costs" not in values and (costs := c50_files.beside(data, ".costs")).is_file():
+        stated["costs"] = {"matrix": read_costs(costs, encoding)}
+    return stated | values | {"ignore": ignore}
+
+
 def _in_words(problem: ErrorDetails, kind: type[Settings]) -> str:
-    is_cost = problem["loc"][0] == "costs"
-    parts = [str(part) for part in problem["loc"][: 2 if is_cost else 1]]
-    setting = ".".join(parts)
+    """No value is quoted: it may hold a password."""
+    keys, known = _located(problem["loc"], kind)
+    setting, reason = ".".join(keys), problem["msg"].removeprefix("Value error, ")
+    if not keys:
+        return f"Bad settings: {reason}."
     if problem["type"] == "extra_forbidden":
-        known = (CostSettings if is_cost else kind).model_fields
-        return f"There is no setting {setting!r}.{nearest_hint(parts[-1], known)}"
-    flag = "--" + setting.replace("costs.", "cost-").replace("_", "-")
+        hint = nearest_hint(keys[-1], known)
+        if len(keys) > 1 and keys[-1] in kind.model_fields:
+            hint = " Move it above the first [table] of the file."
+        return f"There is no setting {setting!r}.{hint}"
+    flag = _flag(setting, kind)
     if problem["type"] == "missing":
-        return f"Give {'DATA' if setting == 'data' else flag}, or set {setting} in a --config file."
-    reason = problem["msg"].removeprefix("Value error, ")
-    return f"Bad value for {setting} ({flag}): {reason}."
+        return f"Give {flag}, or set {setting} in a --config file." if flag else f"Set {setting}."
+    if problem["type"] == "tuple_type":
+        reason = "write a list, in [square brackets]"
+    return f"Bad value for {setting}{f' ({flag})' if flag else ''}: {reason}."
+
+
+def _located(place: tuple[int | str, ...], kind: type[Settings]) -> tuple[list[str], list[str]]:
+    """The keys down to a fault without pydantic's own steps, and those known beside the last."""
+    keys: list[str] = []
+    known: list[str] = []
+    models: list[type[BaseModel]] = [kind]
+    free_keys = 0
+    for step in (step for step in place if isinstance(step, str)):
+        if free_keys:
+            free_keys -= 1
+        elif models:
+            known = list(fields := models[0].model_fields)
+            parts = parts_of(fields[step].annotation) if step in fields else []
+            free_keys = sum(get_origin(part) is dict for part in parts)
+            models = [part for part in parts if isclass(part) and issubclass(part, BaseModel)]
+        else:
+            break
+        keys.append(step)
+    return keys, known
+
+
+def _flag(setting: str, kind: type[Settings]) -> str | None:
+    for name, _, flag in flagged_fields(kind):
+        if name == setting.replace("costs.", "cost_"):
+            return name.upper() if flag.is_argument else f"--{name.replace('_', '-')}"
+    return None

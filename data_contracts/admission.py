@@ -1,43 +1,26 @@
 """Admit a table to training: settle its names, its columns, its contract and its classes."""
 
-import re
-from collections.abc import Iterator
-from typing import Self
+from collections.abc import Iterator, Mapping
 
 import pandas as pd
 from pydantic import BaseModel
 
 from csdt.data_contracts.checking import check, require_passed
-from csdt.data_contracts.contract import Contract, blanks_as_missing
+from csdt.data_contracts.contract import Contract, Terms
 from csdt.data_contracts.inferring import infer_terms
+from csdt.data_contracts.roles import Roles as Roles
 from csdt_lib.costs.costs import Costs
 from csdt_lib.costs.expression import evaluate
 from csdt_lib.costs.leaks import refuse_leaking_costs
-from csdt_lib.errors import InputError, require_columns
+from csdt_lib.errors import InputError
 from csdt_lib.run_record import Check, LeftOut
 from csdt_lib.settings import TrainSettings
-from csdt_lib.settings.base import Settings
-from csdt_lib.settings.costs import CostSettings
-from csdt_lib.tables.columns import kind_of
+from csdt_lib.tables.columns import is_text, kind_of, numbers
 from csdt_lib.tables.labels import Label, Labelled, labelled_rows, meaning
-from csdt_lib.tables.privacy import private_columns
-from csdt_lib.tables.reading import match_columns
+from csdt_lib.tables.limits import MAX_LEVELS
+from csdt_lib.tables.spellings import Spelling
 
-
-class Roles(Settings):
-    """The settings that give columns and classes their parts."""
-
-    target: str
-    positive: str | None
-    costs: CostSettings
-    ignore: tuple[str, ...]
-    allow: tuple[str, ...]
-    rising: tuple[str, ...] = ()
-    falling: tuple[str, ...] = ()
-
-    @classmethod
-    def of(cls, settings: TrainSettings) -> Self:
-        return cls(**settings.model_dump(include=set(cls.model_fields)))
+Spelt = Mapping[str, Spelling] | None
 
 
 class Admission(BaseModel):
@@ -60,94 +43,69 @@ class Admission(BaseModel):
         return settings.model_copy(update=dict(self.roles) | settled)
 
 
-def admit(table: pd.DataFrame, roles: Roles, given: Contract | None = None) -> Admission:
-    """Check `table` against the given contract or an inferred one; raise if it cannot be used."""
-    roles = _spelt_as_in(table, roles)
-    costs = roles.costs.build()
-    features = table.drop(columns=roles.target)
-    private = private_columns(features, roles.allow)
-    left_out = _left_out(features, roles, private, given)
-    _refuse_idle_directions(features, roles, left_out)
-    unread = [name for name in left_out if name not in costs.columns]
+def admit(
+    table: pd.DataFrame, roles: Roles, given: Contract | None = None, spelt: Spelt = None
+) -> Admission:
+    """Check `table` against the given contract or an inferred one; raise if it cannot be used.
 
-    amounts = [name for name in costs.columns if name not in private]
-    seen = blanks_as_missing(table.drop(columns=unread))
-    terms = given or infer_terms(seen.drop(columns=roles.target), amounts)
-    checks = check(seen, terms, waived=unread)
+    An inferred contract remembers how the table's file `spelt` its columns.
+    """
+    roles = roles.spelt_as_in(table)
+    costs = roles.costs.build()
+    left_out = roles.left_out(table.drop(columns=roles.target), given)
+    _refuse_countless_levels(table.drop(columns=[roles.target, *left_out]))
+    terms = given or _inferred(table, roles, left_out, spelt)
+    checks = check(table, terms, waived=[name for name in left_out if name not in costs.columns])
     require_passed(checks)
 
     labelled = _labelled(table, roles, given)
-    actual = (labelled.labels == labelled.positive).to_numpy()
-    verdict = _vet_costs(costs, labelled)
-    classes = {"classes": labelled.classes, "positive": labelled.positive}
+    notes = [*_on_columns(left_out, roles), *_on_rows(labelled, costs), *_vetted(costs, labelled)]
     return Admission(
         roles=roles,
-        contract=given or Contract(**dict(terms), target=roles.target, **classes),
+        contract=given or _contract(terms, roles, labelled),
         checks=tuple(checks),
         classes=labelled.classes,
         negative=labelled.negative,
-        rows=len(actual),
-        positives=int(actual.sum()),
+        rows=len(labelled.labels),
+        positives=int((labelled.labels == labelled.positive).sum()),
         unlabelled=labelled.unlabelled,
         left_out=left_out,
-        notes=tuple(_notes(left_out, roles, labelled.unlabelled, verdict)),
+        notes=tuple(notes),
     )
 
 
-def _spelt_as_in(table: pd.DataFrame, roles: Roles) -> Roles:
-    """Respell the settings, not the table, so that the model's SQL fits the user's own table."""
+def draft_contract(table: pd.DataFrame, roles: Roles, spelt: Spelt) -> tuple[Contract, LeftOut]:
+    """The contract that `admit` would infer, unchecked, and the columns that it would leave out."""
+    roles = roles.spelt_as_in(table)
+    left_out = roles.left_out(table.drop(columns=roles.target), None)
+    terms = _inferred(table, roles, left_out, spelt)
+    return _contract(terms, roles, _labelled(table, roles, None)), left_out
 
-    def spelt(name: str, role: str) -> str:
-        matched = match_columns(table.head(0), [name]).columns
-        require_columns([name], matched, role)
-        return str(table.columns[list(matched).index(name)])
 
-    target = spelt(roles.target, "the target")
-    in_costs = {name: spelt(name, "the costs") for name in roles.costs.build().columns}
-    if target in in_costs.values():
-        raise InputError(f"The costs read the target {target!r}, which is unknown when scoring.")
-    return Roles(
-        target=target,
-        positive=roles.positive,
-        costs=roles.costs.rewritten(lambda cost: _respelt(cost, in_costs)),
-        ignore=tuple(spelt(name, "the columns to ignore") for name in roles.ignore),
-        allow=tuple(spelt(name, "the columns to allow") for name in roles.allow),
-        rising=tuple(spelt(name, "the rising columns") for name in roles.rising),
-        falling=tuple(spelt(name, "the falling columns") for name in roles.falling),
+def _inferred(table: pd.DataFrame, roles: Roles, left_out: LeftOut, spelt: Spelt) -> Terms:
+    """Times are not learnt from, but later files are read by how this one spelt them."""
+    amounts = roles.costs.build().columns
+    unread = [name for name in left_out if name not in amounts and kind_of(table[name]) != "time"]
+    return infer_terms(table.drop(columns=[roles.target, *unread]), amounts, spelt)
+
+
+def _contract(terms: Terms, roles: Roles, labelled: Labelled) -> Contract:
+    return Contract(
+        format_version=1,
+        target=roles.target,
+        classes=labelled.classes,
+        positive=labelled.positive,
+        **dict(terms),
     )
 
 
-def _respelt(cost: float | str, spellings: dict[str, str]) -> float | str:
-    if not isinstance(cost, str) or not spellings:
-        return cost
-    names = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
-    return re.sub(rf"(?<!\w)({names})(?!\w)", lambda found: spellings[found[0]], cost)
-
-
-def _left_out(
-    features: pd.DataFrame, roles: Roles, private: list[str], given: Contract | None
-) -> LeftOut:
-    """A column that a given contract does not know is unchecked, so it stays out as well."""
-    left_out: LeftOut = {}
-    for name in features.columns:
-        if name in private and name not in roles.ignore:
-            left_out[name] = "private"
-        elif name in roles.ignore or (given and name not in given.columns):
-            left_out[name] = "ignored"
-    return left_out
-
-
-def _refuse_idle_directions(features: pd.DataFrame, roles: Roles, left_out: LeftOut) -> None:
-    for name in (*roles.rising, *roles.falling):
-        if name == roles.target:
-            why = "it is the target"
-        elif name in left_out:
-            why = f"it is left out as {left_out[name]}"
-        elif (kind := kind_of(features[name])) in ("text", "time"):
-            why = f"it is a {kind} column"
-        else:
-            continue
-        raise InputError(f"Risk cannot be made to rise or fall with {name!r}: {why}.")
+def _refuse_countless_levels(features: pd.DataFrame) -> None:
+    for name, column in features.items() if len(features) > MAX_LEVELS else ():
+        if is_text(column) and (levels := column.nunique()) > MAX_LEVELS:
+            raise InputError(
+                f"Column {name!r} has {levels:,} levels; the limit is {MAX_LEVELS:,}. "
+                "Leave it out with --ignore."
+            )
 
 
 def _labelled(table: pd.DataFrame, roles: Roles, given: Contract | None) -> Labelled:
@@ -155,15 +113,14 @@ def _labelled(table: pd.DataFrame, roles: Roles, given: Contract | None) -> Labe
         return labelled_rows(table, roles.target, roles.positive)
     if given.target != roles.target:
         raise InputError(f"The contract is for the target {given.target!r}, not {roles.target!r}.")
-    labelled = labelled_rows(table, roles.target, str(given.positive), given.classes)
-    if roles.positive is not None:
-        asked = labelled_rows(table[[roles.target]], roles.target, roles.positive).positive
-        if meaning(asked) != meaning(labelled.positive):
-            raise InputError(f"The contract's positive class is {given.positive!r}, not {asked!r}.")
-    return labelled
+    if roles.positive is not None and meaning(roles.positive) != meaning(given.positive):
+        raise InputError(
+            f"The contract's positive class is {given.positive!r}, not {roles.positive}."
+        )
+    return labelled_rows(table, roles.target, str(given.positive), given.classes)
 
 
-def _vet_costs(costs: Costs, labelled: Labelled) -> str | None:
+def _vetted(costs: Costs, labelled: Labelled) -> Iterator[str]:
     """Refuse costs that are missing or leak, and say so if they make one decision always win."""
     costs = costs.for_classes(labelled.classes, labelled.positive)
     is_binary = labelled.negative is not None
@@ -171,17 +128,25 @@ def _vet_costs(costs: Costs, labelled: Labelled) -> str | None:
         evaluate(cost, labelled.features)
     for label in [labelled.positive] if is_binary else labelled.classes:
         refuse_leaking_costs(costs, labelled.features, (labelled.labels == label).to_numpy())
-    return costs.per_row(labelled.features).verdict() if is_binary else None
+    if is_binary and (verdict := costs.per_row(labelled.features).verdict()):
+        yield verdict
 
 
-def _notes(left_out: LeftOut, roles: Roles, unlabelled: int, verdict: str | None) -> Iterator[str]:
+def _on_columns(left_out: LeftOut, roles: Roles) -> Iterator[str]:
     private = [repr(name) for name, why in left_out.items() if why == "private"]
     unknown = [repr(n) for n, why in left_out.items() if why == "ignored" and n not in roles.ignore]
+    markers = [f"{n!r} ({why})" for n, why in left_out.items() if why in ("an id", "a raw time")]
     if private:
         yield f"Left out as private, unless allowed by name: {', '.join(private)}."
+    if markers:
+        yield f"Left out, as new rows will not share their values: {', '.join(markers)}."
     if unknown:
         yield f"Left out because the contract does not name them: {', '.join(unknown)}."
-    if unlabelled:
-        yield f"Rows left out because they have no label yet: {unlabelled:,}."
-    if verdict:
-        yield verdict
+
+
+def _on_rows(labelled: Labelled, costs: Costs) -> Iterator[str]:
+    if labelled.unlabelled:
+        yield f"Rows left out because they have no label yet: {labelled.unlabelled:,}."
+    for name in costs.columns:
+        if refunds := int((numbers(labelled.features[name]) < 0).sum()):
+            yield f"Rows with a negative {name!r}, such as refunds, kept as they are: {refunds:,}."

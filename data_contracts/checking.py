@@ -1,21 +1,20 @@
-"""Check a table against a contract's terms, with Great Expectations."""
+"""Check a table against a contract's terms: whole for training, batch by batch for scoring."""
 
-from csdt.data_contracts import no_telemetry  # noqa: F401
-
-# isort: split
 from collections.abc import Collection, Iterable
-from typing import Any
 
 import pandas as pd
-from great_expectations import ExpectationSuite, get_context
-from great_expectations.data_context.types.base import ProgressBarsConfig
-from great_expectations.exceptions.exceptions import GreatExpectationsError
-from great_expectations.expectations.expectation import Expectation
-from great_expectations.expectations.expectation_configuration import ExpectationConfiguration
 
-from csdt.data_contracts.contract import Kind, Terms, contract_kind
-from csdt_lib.errors import InputError
+from csdt.data_contracts.contract import (
+    Contract,
+    Expectation,
+    Terms,
+    blanks_as_missing,
+    contract_kind,
+)
+from csdt.data_contracts.tallies import Tally, has_inferred_form
+from csdt_lib.errors import InputError, nearest_hint
 from csdt_lib.run_record import Check
+from csdt_lib.tables.spellings import Kind
 
 KIND_WORDS = {"number": "numbers", "text": "text", "time": "times"}
 FAILURES_SHOWN = 10
@@ -26,26 +25,91 @@ class ContractError(InputError):
 
 
 def check(table: pd.DataFrame, terms: Terms, waived: Collection[str] = ()) -> list[Check]:
-    """One result for each term, but for those on the `waived` columns. No result quotes a cell."""
+    """One result for each term, none of which quotes a cell.
+
+    The `waived` columns need only meet the expectations that a user added.
+    """
     kinds = [
-        _check_kind(table, name, kind) for name, kind in terms.columns.items() if name not in waived
+        _check_kind(table, name, spelling.kind)
+        for name, spelling in terms.columns.items()
+        if name not in waived
     ]
     skipped = {*waived, *(result.column for result in kinds if not result.passed)}
-    expectations = [_parse(stored) for stored in terms.expectations]
-    return kinds + _check_values(table, [e for e in expectations if _column(e) not in skipped])
+    expectations = [
+        each
+        for each in terms.expectations
+        if each.column not in skipped or not has_inferred_form(each)
+    ]
+    return kinds + _check_values(table, expectations)
+
+
+class Watch:
+    """Checks the `needed` columns of rows that come in batches, and any that the user's terms name.
+
+    Only an expectation that a user added loads Great Expectations, and keeps its columns whole.
+    Terms on the target or on the table as a whole are for training.
+    """
+
+    def __init__(self, contract: Contract, needed: Collection[str]) -> None:
+        self._kinds = {name: each.kind for name, each in contract.columns.items() if name in needed}
+        on_columns = [
+            each
+            for each in contract.expectations
+            if each.columns and contract.target not in each.columns
+        ]
+        self._added = [each for each in on_columns if not has_inferred_form(each)]
+        self._tallies = [
+            Tally(each)
+            for each in on_columns
+            if has_inferred_form(each) and each.column in self._kinds
+        ]
+        self._kept: list[pd.DataFrame] = []
+        self._kind_checks: dict[str, Check] = {}
+        self._rows = 0
+
+    @property
+    def columns(self) -> set[str]:
+        """The columns that each batch should bring."""
+        return {*self._kinds, *self._added_columns}
+
+    def see(self, batch: pd.DataFrame) -> None:
+        self._rows += len(batch)
+        for name, kind in self._kinds.items():
+            if name not in self._kind_checks or self._kind_checks[name].passed:
+                self._kind_checks[name] = _check_kind(batch, name, kind)
+        for tally in self._tallies:
+            if self._kind_checks[name := str(tally.expectation.column)].passed:
+                tally.add(batch[name])
+        if self._added:
+            self._kept.append(batch.filter(self._added_columns))
+
+    def checks(self) -> list[Check]:
+        return [
+            Check(column=None, description="has rows", passed=self._rows > 0),
+            *self._kind_checks.values(),
+            *(_as_check(tally.expectation, tally.passed) for tally in self._tallies),
+            *(_check_values(pd.concat(self._kept), self._added) if self._kept else ()),
+        ]
+
+    def require_passed(self) -> None:
+        require_passed(self.checks())
+
+    @property
+    def _added_columns(self) -> list[str]:
+        return sorted({name for each in self._added for name in each.columns})
 
 
 def require_passed(checks: Iterable[Check]) -> None:
     failed = [result for result in checks if not result.passed]
     # A table with no rows fails in every column too, which would bury the cause.
-    failed = [result for result in failed if result.column is None] or failed
+    failed = [result for result in failed if result.description == "has rows"] or failed
     if not failed:
         return
     lines = [f"  {_subject(result)} {result.description}" for result in failed[:FAILURES_SHOWN]]
     if len(failed) > FAILURES_SHOWN:
         lines.append(f"  and {len(failed) - FAILURES_SHOWN} more")
     if failed[0].column is not None:
-        lines.append("Mend the data or the contract, or ignore a column that you can do without.")
+        lines.append("Mend the data or the contract, or train without a column that is not needed.")
     raise ContractError("\n".join(["The data fails its contract, which expects that", *lines]))
 
 
@@ -55,38 +119,21 @@ def _subject(result: Check) -> str:
 
 def _check_kind(table: pd.DataFrame, name: str, kind: Kind) -> Check:
     if name not in table.columns:
-        return Check(column=name, description="is present", passed=False)
+        description = f"is present.{nearest_hint(name, table.columns)}".removesuffix(".")
+        return Check(column=name, description=description, passed=False)
     # An empty column has no kind to speak of; the suite reports it as empty.
     passed = contract_kind(table[name]) == kind or not table[name].count()
     return Check(column=name, description=f"holds {KIND_WORDS[kind]}", passed=passed)
 
 
 def _check_values(table: pd.DataFrame, expectations: list[Expectation]) -> list[Check]:
-    context = get_context(mode="ephemeral")
-    context.variables.progress_bars = ProgressBarsConfig(globally=False)
-    asset = context.data_sources.add_pandas("csdt").add_dataframe_asset("table")
-    batch = asset.add_batch_definition_whole_dataframe("all").get_batch({"dataframe": table})
-    suite = ExpectationSuite("contract", expectations)
-    # Any fuller format quotes cells.
-    results = batch.validate(suite, result_format="BOOLEAN_ONLY").results
-    checks = [_as_check(result.expectation, bool(result.success)) for result in results]
-    # Results come back in any order.
-    return sorted(checks, key=lambda result: (result.column or "", result.description))
+    from csdt.data_contracts.suite import are_met
+
+    read = {name for each in expectations for name in each.columns if name in table.columns}
+    seen = blanks_as_missing(table, read)
+    return list(map(_as_check, expectations, are_met(seen, expectations)))
 
 
 def _as_check(expectation: Expectation, passed: bool) -> Check:
-    description = expectation.description or f"meets {expectation.expectation_type}"
-    return Check(column=_column(expectation), description=description, passed=passed)
-
-
-def _column(expectation: Expectation) -> str | None:
-    return getattr(expectation, "column", None)
-
-
-def _parse(stored: dict[str, Any]) -> Expectation:
-    try:
-        return ExpectationConfiguration(**stored).to_domain_obj()
-    except (GreatExpectationsError, TypeError, ValueError) as error:
-        raise InputError(
-            f"The contract's expectation {stored.get('type')!r} is not valid: {error}"
-        ) from error
+    description = expectation.description or f"meets {expectation.type}"
+    return Check(column=expectation.column, description=description, passed=passed)

@@ -6,16 +6,23 @@ from typing import Self
 
 import pandas as pd
 import pyarrow as pa
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter
 
-from csdt.data_contracts.admission import Admission, Roles, admit
+from csdt.data_contracts.admission import Admission, admit
 from csdt.data_contracts.contract import Contract
+from csdt.data_contracts.roles import Roles
 from csdt.tasks.stage import cached_stage
 from csdt_lib.tables.labels import Label, Labelled, labelled_rows
-from csdt_lib.tables.reading import match_columns, read_table
+from csdt_lib.tables.names import match_columns
+from csdt_lib.tables.reading import read_described
+from csdt_lib.tables.spellings import NO_HINTS, Hints, Spelling
 
 TABLE = "table.arrow"
+SPELT = "spelt.json"
 ADMISSION = "admission.json"
+
+Spelt = dict[str, Spelling]
+_SPELT = TypeAdapter(Spelt)
 
 
 class Source(BaseModel):
@@ -55,13 +62,26 @@ class Examples(BaseModel):
 
 
 @cached_stage("Read the data", unused={"path"})
-def read(folder: Path, source: Source, contract: Contract | None) -> None:
-    """Parse the file once, so that later stages all see the same rows, whatever befalls it."""
-    table = read_table(source.path, text_columns=contract.text_columns if contract else ())
+def read(
+    folder: Path,
+    source: Source,
+    contract: Contract | None,
+    hints: Hints = NO_HINTS,
+    spelt: Spelt | None = None,
+) -> None:
+    """Parse the file once, so that later stages all see the same rows, whatever befalls it.
+
+    If the file was gathered from others, `spelt` is how they spelt their columns.
+    """
+    table, own = read_described(source.path, contract.columns if contract else {}, hints=hints)
     if Source.at(source.path) != source:
         raise OSError(f"{source.path} changed while it was being read.")
-    if contract:
-        table = match_columns(table, [*contract.columns, contract.target])
+    table = match_columns(table, [contract.target]) if contract else table
+    save_table(folder, table, spelt or own)
+
+
+def save_table(folder: Path, table: pd.DataFrame, spelt: Spelt | None = None) -> None:
+    (folder / SPELT).write_bytes(_SPELT.dump_json(spelt or {}))
     rows = pa.Table.from_pandas(table, preserve_index=False)
     with pa.ipc.new_file(str(folder / TABLE), rows.schema) as writer:
         writer.write_table(rows)
@@ -69,7 +89,8 @@ def read(folder: Path, source: Source, contract: Contract | None) -> None:
 
 @cached_stage("Check the contract")
 def validate(folder: Path, table: Path, roles: Roles, contract: Contract | None) -> None:
-    admission = admit(_load_table(table), roles, contract)
+    spelt = _SPELT.validate_json((table / SPELT).read_bytes())
+    admission = admit(_load_table(table), roles, contract, spelt)
     (folder / ADMISSION).write_bytes(admission.model_dump_json().encode())
 
 

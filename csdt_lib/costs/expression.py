@@ -14,8 +14,8 @@ import pandas as pd
 
 from csdt_lib.errors import InputError, require_columns
 from csdt_lib.tables.columns import Floats, numbers
+from csdt_lib.tables.limits import MAX_EXPRESSION_LENGTH
 
-MAX_LENGTH = 500
 MAX_DEPTH = 64  # of nested steps, well within the limit on recursion
 T = TypeVar("T")
 
@@ -109,8 +109,10 @@ def _finite(number: Any) -> float:
 
 @lru_cache(maxsize=256)
 def _parse_text(text: str) -> Term:
-    if not text or len(text) > MAX_LENGTH:
-        raise InputError(f"A cost is written in 1 to {MAX_LENGTH} characters, not {len(text)}.")
+    if not text or len(text) > MAX_EXPRESSION_LENGTH:
+        raise InputError(
+            f"A cost is written in 1 to {MAX_EXPRESSION_LENGTH} characters, not {len(text)}."
+        )
     if re.fullmatch(r"[^\W\d][^-+*/(),`]*", text):
         return text
     try:

@@ -1,6 +1,8 @@
-"""One column of a CSV file as text, and where each cell came from."""
+"""One column as text. Each distinct cell is looked at once, however many rows hold it."""
 
+import unicodedata
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -9,9 +11,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from csdt_lib.errors import InputError
+from csdt_lib.tables.blocks import Block, Lines, Mask, as_mask
 from csdt_lib.tables.spellings import MISSING
-
-Mask = NDArray[np.bool_]
 
 _SAMPLE_ROWS = 1000
 _LONGEST_QUOTE = 40
@@ -20,34 +21,50 @@ _LONGEST_QUOTE = 40
 @dataclass(frozen=True)
 class Cells:
     name: str
-    text: pa.ChunkedArray  # null where the cell is empty
-    lines: NDArray[np.int64]
+    text: pa.Array  # the distinct cells, trimmed; null where one is empty
+    of_row: NDArray[np.int32]
+    lines: Lines
+    place: str
 
-    def trimmed(self) -> Self:
-        """Without the spaces around each cell. A cell of spaces is empty."""
-        text = pc.utf8_trim_whitespace(self.text)
-        return self._emptied(text, pc.equal(text, ""))
+    @classmethod
+    def of(cls, name: str, column: pa.ChunkedArray, block: Block) -> Self:
+        coded = column.cast(pa.large_string()).combine_chunks().dictionary_encode("encode")
+        text = _tidied(coded.dictionary)
+        cells = cls(name, text, np.asarray(coded.indices), block.lines, block.place)
+        return cells.without(pc.equal(text, ""))
+
+    @classmethod
+    def sample(cls, name: str, block: Block) -> Self:
+        """Cells with a value, from all along the column."""
+        column = block.table[name]
+        each = _SAMPLE_ROWS // max(column.num_chunks, 1) + 1
+        taken = [chunk[:: len(chunk) // each + 1] for chunk in column.chunks]
+        return cls.of(name, pa.chunked_array(taken, column.type), block).without_missing()
+
+    def spread(self, values: pa.Array) -> pa.Array:
+        """Each row's value, given each distinct cell's."""
+        return values.take(self.of_row)
+
+    def without(self, where: pa.Array) -> Self:
+        return replace(self, text=pc.if_else(where, None, self.text))
 
     def without_missing(self) -> Self:
         """With "NA", "null" and the like made empty."""
-        return self._emptied(self.text, self._among(MISSING))
+        return self.without(pa.array(self.among(MISSING)))
 
-    def sample(self) -> Self:
-        """Cells from all along the column."""
-        rows = np.arange(0, len(self.text), len(self.text) // _SAMPLE_ROWS + 1)
-        # Taking from the chunks one by one spares Arrow a copy of the whole column.
-        starts = np.cumsum([0, *map(len, self.text.chunks)])
-        groups = np.split(rows, np.searchsorted(rows, starts[1:-1]))
-        taken = [
-            chunk.take(group - start)
-            for chunk, group, start in zip(self.text.chunks, groups, starts, strict=False)
-        ]
-        text = pa.chunked_array(taken, pa.string())
-        return replace(self, text=pa.chunked_array([text.combine_chunks()]), lines=self.lines[rows])
-
-    @property
+    @cached_property
     def filled(self) -> Mask:
         return as_mask(self.text.is_valid())
+
+    @cached_property
+    def counts(self) -> NDArray[np.intp]:
+        return np.bincount(self.of_row, minlength=len(self.text))
+
+    def rows(self, where: Mask) -> int:
+        return int(self.counts[where].sum())
+
+    def among(self, words: frozenset[str]) -> Mask:
+        return as_mask(pc.is_in(pc.ascii_lower(self.text), pa.array(words, self.text.type)))
 
     def matching(self, pattern: str) -> Mask:
         """Which cells are, from end to end and in any letter case, what the pattern describes."""
@@ -56,28 +73,32 @@ class Cells:
     def all_match(self, pattern: str) -> bool:
         return bool((self.matching(pattern) == self.filled).all())
 
-    def all_among(self, words: frozenset[str]) -> bool:
-        return bool((as_mask(self._among(words)) == self.filled).all())
-
-    def distinct(self, where: Mask) -> int:
-        return len(self.text.filter(where).unique())
-
     def quote(self, where: Mask) -> str:
         """The first of these cells and its line, for a message."""
-        row = int(where.argmax())
-        cell = self.text[row].as_py()
+        row = int(where[self.of_row].argmax())
+        cell = self.text[int(self.of_row[row])].as_py()
         shown = cell if len(cell) <= _LONGEST_QUOTE else cell[:_LONGEST_QUOTE] + "..."
-        return f"{shown!r} on line {self.lines[row]}"
+        return f"{shown!r} on {self.place} {self.lines[row]}"
 
     def refusal(self, complaint: str) -> InputError:
         return InputError(f"Column {self.name!r} {complaint}")
 
-    def _among(self, words: frozenset[str]) -> pa.ChunkedArray:
-        return pc.is_in(pc.ascii_lower(self.text), pa.array(words))
 
-    def _emptied(self, text: pa.ChunkedArray, where: pa.ChunkedArray) -> Self:
-        return replace(self, text=pc.if_else(where, None, text) if pc.any(where).as_py() else text)
+def _tidied(text: pa.Array) -> pa.Array:
+    """Without the spaces around each cell, and with accents and spaces spelt one way."""
+    if not pc.all(pc.string_is_ascii(text), min_count=0).as_py():
+        text = pa.array([cell and tidied(cell) for cell in text.to_pylist()], text.type)
+    return pc.utf8_trim_whitespace(text)
 
 
-def as_mask(flags: pa.ChunkedArray) -> Mask:
-    return np.asarray(flags.fill_null(False), dtype=bool)
+def tidied(cell: str) -> str:
+    return unicodedata.normalize("NFC", cell).replace("\N{NO-BREAK SPACE}", " ").strip()
+
+
+def cast(text: pa.Array | pa.ChunkedArray, kind: pa.DataType) -> pa.Array | pa.ChunkedArray | None:
+    """The values, if Arrow can read every cell as it stands."""
+    try:
+        text[:8].cast(kind)  # a cast is slow to fail, so try a few cells first
+        return text.cast(kind)
+    except pa.ArrowInvalid:
+        return None

@@ -1,18 +1,25 @@
-"""Decide what a column of CSV cells holds: numbers, dates, booleans or text."""
+"""Read a column of text as what it holds: numbers, dates, booleans or levels."""
 
 import re
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from csdt_lib.tables.cells import Cells, Mask
+from csdt_lib.tables.blocks import Mask
+from csdt_lib.tables.cells import Cells, cast
+from csdt_lib.tables.clues import Clues
 from csdt_lib.tables.dates import DATE, parse_dates
-from csdt_lib.tables.numerals import NUMBER, Marks, plain_numerals
+from csdt_lib.tables.levels import common_levels, respelt, without_nulls
+from csdt_lib.tables.numerals import NUMBER, parse_numbers
 from csdt_lib.tables.privacy import is_id_name
-from csdt_lib.tables.spellings import FALSE, TRUE
+from csdt_lib.tables.spellings import FALSE, TRUE, Spelling
 
+Values = tuple[pa.Array, Spelling]  # one for each distinct cell
+
+WHOLE = r"-?\d+"
 _FEW_LEVELS = 12
 _RARE = 0.01
+_BOOLEAN = "true|false|wahr|falsch|vrai|faux"  # as spreadsheets write them
 _CODE_NAME = re.compile(r"(?i)(code|zip|(^|[ _])(sku|mcc|phone|ref|reference|ticket|version))$")
 _BAND = (
     r"\d+ ?\+|\d+ (?:or|and) \pL+|\d+ ?(?:-|to) ?\d+"
@@ -24,118 +31,109 @@ _MEASURE = (
 )
 
 
-def typed_column(cells: Cells, sample: Cells, marks: Marks) -> pa.ChunkedArray:
-    """The cells' values. `sample` is some of them, trimmed and without the missing ones."""
-    if (plain := _plain_values(cells, sample, marks)) is not None:
-        return plain
-    cells = cells.trimmed()
-    if sample.filled.any() and not _may_be_typed(sample):
-        return cells.text
-    present = cells.without_missing()
-    if (plain := _plain_values(present, sample, marks)) is not None:
-        return plain
-    typed = _spelt_values(present, marks)
-    return cells.text if typed is None else typed
+def inferred_values(cells: Cells, clues: Clues) -> Values:
+    if typed := _typed_values(cells.without_missing(), clues):
+        return typed
+    cells = without_nulls(cells)
+    levels = () if is_code(cells.name) else common_levels(cells)
+    return respelt(cells, levels, are_known=False), Spelling(kind="text", levels=levels)
 
 
-def _plain_values(cells: Cells, sample: Cells, marks: Marks) -> pa.ChunkedArray | None:
-    """The fast way, for a column that Arrow can read as it stands."""
-    if cells.text.null_count == len(cells.text):
-        return cells.text.cast(pa.float64())
-    kinds = [pa.int64(), pa.timestamp("us"), pa.timestamp("us", "UTC")]
-    # Without a fraction in sight, floats might be rounding ids too long for 64 bits.
-    if marks.points_are_decimal and not _is_code(cells) and not sample.all_match(r"-?\d+"):
-        kinds.insert(1, pa.float64())
-    for kind in kinds:
-        if (values := _cast(cells.text, kind)) is not None:
-            return None if kind == pa.int64() and _has_leading_zeros(cells) else values
-    return None
+def values_as(known: Spelling, cells: Cells, clues: Clues) -> Values:
+    """The values of a column whose kind is known. Times may come back as numbers."""
+    if known.kind == "text":
+        return respelt(without_nulls(cells, known.levels), known.levels, are_known=True), known
+    cells = cells.without_missing()
+    if not cells.filled.any():
+        return cells.text.cast(
+            pa.float64() if known.kind == "number" else pa.timestamp("us")
+        ), known
+    if known.kind == "time" and not cells.all_match(r"[\d]+(?:[.,]\d+)?"):
+        _require(cells, cells.matching(DATE), "dates")
+        return parse_dates(cells, clues)
+    if _are_answers(cells) and not cells.all_match(WHOLE):
+        return _booleans(cells)
+    _require(cells, cells.matching(NUMBER), "numbers")
+    return parse_numbers(cells, clues)
 
 
-def _may_be_typed(sample: Cells) -> bool:
-    if not sample.matching(r".*\d.*|true|false").any():  # spares compiling the long patterns
-        return False
-    return bool(sample.matching(f"{NUMBER}|{DATE}|{_MEASURE}|true|false").any())
+def is_code(name: str) -> bool:
+    return is_id_name(name) or bool(_CODE_NAME.search(name))
 
 
-def _spelt_values(cells: Cells, marks: Marks) -> pa.ChunkedArray | None:
+def has_leading_zeros(name: str, digits: pa.Array | pa.ChunkedArray) -> bool:
+    """An hour or a month written 07 is still a number."""
+    longer = pc.greater(pc.binary_length(digits), 1 if is_code(name) else 2)
+    return bool(pc.any(pc.and_(longer, pc.starts_with(digits, "0"))).as_py())
+
+
+def _typed_values(cells: Cells, clues: Clues) -> Values | None:
     """The values of a column of numbers, dates or booleans, however spelt. None for text."""
-    if cells.all_among(TRUE | FALSE) and cells.matching("true|false").any():
-        truth = pc.is_in(pc.ascii_lower(cells.text), pa.array(TRUE))
-        return pc.if_else(cells.text.is_valid(), truth, None)
-    if _is_code(cells):
-        return _numbers(cells, marks) if cells.all_match(r"-?\d+(?:\.\d+)?") else None
+    if not cells.filled.any():
+        return cells.text.cast(pa.float64()), Spelling(kind="number")
+    if _are_answers(cells) and cells.matching(_BOOLEAN).any():
+        return _booleans(cells)
+    if not cells.matching(r".*\d.*").any():  # spares compiling the long patterns
+        return None
+    if cells.all_match(WHOLE):  # digits stay as written if a number would lose some
+        whole = None if has_leading_zeros(cells.name, cells.text) else cast(cells.text, pa.int64())
+        return None if whole is None else (whole, Spelling(kind="number"))
+    if is_code(cells.name):  # pandas writes 7.0 for 7 once a column has a gap
+        return parse_numbers(cells, clues) if cells.all_match(r"-?\d{1,15}(?:\.0+)?") else None
     if _holds(cells, NUMBER, "numbers"):
-        return _numbers(cells, marks)
+        return parse_numbers(cells, clues)
     if _holds(cells, DATE, "dates"):
-        return parse_dates(cells)
+        return parse_dates(cells, clues)
     _refuse_measures(cells)
     return None
+
+
+def _are_answers(cells: Cells) -> bool:
+    return bool((cells.among(TRUE | FALSE) == cells.filled).all())
+
+
+def _booleans(cells: Cells) -> Values:
+    return pa.array(cells.among(TRUE), mask=~cells.filled), Spelling(kind="number")
 
 
 def _holds(cells: Cells, pattern: str, kind: str) -> bool:
     """Whether the column is of this kind. If it is but for stray cells, it is refused."""
     fitting = cells.matching(pattern)
     words = cells.filled & ~fitting
-    if not words.any():
-        return True
-    if _are_strays(cells, fitting, words):
+    if words.any() and not _are_strays(cells, fitting, words):
+        return False
+    _require(cells, fitting, kind)
+    return True
+
+
+def _require(cells: Cells, fitting: Mask, kind: str) -> None:
+    if (strays := cells.filled & ~fitting).any():
         raise cells.refusal(
-            f"holds {kind}, but has {cells.quote(words)}. Correct that cell or leave it blank. "
-            "If the column holds codes, end its name with '_code'."
+            f"holds {kind}, but has {cells.quote(strays)}. Correct that cell or leave it blank. "
+            f"If the column holds levels, train with --as-text {cells.name!r}."
         )
-    return False
 
 
 def _are_strays(cells: Cells, fitting: Mask, words: Mask) -> bool:
     """Tell words astray among values from real levels, some of which look like values."""
-    values = cells.distinct(fitting)
+    values, value_rows, word_rows = fitting.sum(), cells.rows(fitting), cells.rows(words)
     if values <= _FEW_LEVELS and cells.matching(_BAND)[words].all():  # 1, 2, 3, "4 or more"
         return False
-    if values >= 2 * cells.distinct(words):
+    if values >= 2 * words.sum():
         return True
-    rare = words.sum() <= max(1, _RARE * fitting.sum())
-    return bool(fitting.sum() > words.sum() and (rare or values > _FEW_LEVELS))
+    are_rare = word_rows <= max(1, _RARE * value_rows)
+    return bool(value_rows > word_rows and (are_rare or values > _FEW_LEVELS))
 
 
 def _refuse_measures(cells: Cells) -> None:
     """A few of "3 years" and "5 years" are levels. Many are numbers that would pass for text."""
     measures = cells.matching(_MEASURE)
-    if 2 * measures.sum() <= cells.filled.sum():
+    if 2 * cells.rows(measures) <= cells.rows(cells.filled):
         return
     amounts = pc.extract_regex(cells.text.filter(measures), r"(?P<amount>\d[\d.,]*)(?P<unit>.*)")
     distinct_amounts, units = (len(field.unique()) for field in amounts.flatten())
     if distinct_amounts > _FEW_LEVELS >= units:
         raise cells.refusal(
-            f"has a unit beside its numbers, as in {cells.quote(measures)}. "
-            "Keep only the number in each cell."
+            f"has a unit beside its numbers, as in {cells.quote(measures)}. Keep only the number "
+            f"in each cell, or train with --as-text {cells.name!r}."
         )
-
-
-def _numbers(cells: Cells, marks: Marks) -> pa.ChunkedArray | None:
-    """None for digits that must stay as written: with leading zeros, or too many for 64 bits."""
-    if cells.all_match(r"-?\d+"):
-        return None if _has_leading_zeros(cells) else _cast(cells.text, pa.int64())
-    numerals = plain_numerals(cells, marks)
-    whole = _cast(numerals, pa.int64())
-    return numerals.cast(pa.float64()) if whole is None else whole
-
-
-def _has_leading_zeros(cells: Cells) -> bool:
-    """An hour or a month written 07 is still a number."""
-    longer = pc.greater(pc.binary_length(cells.text), 1 if _is_code(cells) else 2)
-    if not pc.any(longer).as_py():
-        return False
-    return bool(pc.any(pc.and_(longer, pc.starts_with(cells.text, "0"))).as_py())
-
-
-def _is_code(cells: Cells) -> bool:
-    return is_id_name(cells.name) or bool(_CODE_NAME.search(cells.name))
-
-
-def _cast(text: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray | None:
-    try:
-        text[:8].cast(kind)  # a cast is slow to fail, so try a few cells first
-        return text.cast(kind)
-    except pa.ArrowInvalid:
-        return None

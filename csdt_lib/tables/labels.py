@@ -10,7 +10,7 @@ import pandas as pd
 
 from csdt_lib.errors import InputError, nearest_hint, require_columns
 from csdt_lib.tables.limits import MAX_CLASSES
-from csdt_lib.tables.reading import match_columns
+from csdt_lib.tables.names import match_columns
 from csdt_lib.tables.spellings import FALSE, MISSING, TRUE, folded
 
 Label = bool | int | float | str
@@ -76,6 +76,19 @@ def labelled_rows(
     )
 
 
+def is_class(labels: pd.Series, label: Label) -> pd.Series:
+    """Which rows are of this class, however it is spelt. NA where there is no label yet.
+
+    >>> is_class(pd.Series(["Yes", "0", "?"]), 1).tolist()
+    [True, False, <NA>]
+    """
+    codes, spellings = pd.factorize(labels)
+    meanings = [meaning(_plain(spelling)) for spelling in spellings.tolist()]
+    classes = _class_meanings({*meanings, meaning(label)})
+    answers = [each == meaning(label) if each in classes else None for each in meanings]
+    return pd.Series(pd.array([*answers, None], dtype="boolean")[codes], index=labels.index)
+
+
 def meaning(label: Label) -> Meaning:
     """Equal for all spellings of one label: "Yes ", "TRUE", "1" and 1.0 all mean 1."""
     text = folded(label)
@@ -105,15 +118,18 @@ def _classes(found: pd.Index, counts: list[int], target: str) -> list[_Class]:
     groups: dict[Meaning, Counter[int]] = {}
     for code, spelling in enumerate(spellings):
         groups.setdefault(meaning(spelling), Counter())[code] = counts[code]
-    classes = groups.keys() - MISSING
-    # "None" is a class beside "skimming" or "mild", but no answer beside yes and no.
-    if not all(isinstance(each, float) for each in classes):
-        classes |= {"none"}
+    classes = _class_meanings(set(groups))
     return [
         _Class(spellings[codes.most_common(1)[0][0]], list(codes), codes.total())
         for each, codes in groups.items()
         if each in classes
     ]
+
+
+def _class_meanings(meanings: set[Meaning]) -> set[Meaning]:
+    """Beside "skimming" or "mild", "None" is a class. Beside yes and no, it is no answer."""
+    classes = meanings - MISSING
+    return classes if all(isinstance(each, float) for each in classes) else classes | {"none"}
 
 
 def _plain(label: object) -> Label:

@@ -1,102 +1,65 @@
-"""Find the separator and the header of a CSV file."""
+"""What people put around a table: titles, rules, empty rows and columns, and totals."""
 
-import csv
-import io
 import re
 import statistics
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass
-from itertools import islice
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
-import duckdb
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from csdt_lib.errors import InputError
+from csdt_lib.tables.blocks import Block, Mask, as_mask
+from csdt_lib.tables.cells import tidied
+from csdt_lib.tables.names import require_good_names
 
-_HEAD_LINES = 200
-_SNIFFED_LINES = 12
-_DECIMAL_COMMA = re.compile(r"(?<=[0-9]),(?=[0-9])")
+HEAD_ROWS = 200
+
 _DATA = re.compile(r"[+-]?[0-9][0-9.,]*")
-_OFFLINE: dict[str, str | bool | int | float | list[str]] = {
-    "autoinstall_known_extensions": False,
-    "autoload_known_extensions": False,
-    "threads": 1,
-}
-_SNIFF = "SELECT Delimiter FROM sniff_csv(?, all_varchar = true, comment = '')"
+_NO_CELL = r"^[-=\s\x{A0}]*$"
+_TOTAL = r"(?i)^\s*(grand total|totals?|sum|summe|gesamt):?\s*$"
 
 
-@dataclass(frozen=True)
-class Layout:
-    separator: str
-    names: list[str]  # one for each field of a usual row; blank where the header has none
-    header_line: int
-
-
-def find_layout(data: bytes) -> Layout:
-    """The header is the first row that is neither empty nor a title."""
-    head = list(islice(lines_of(data), _HEAD_LINES))
-    separator = _separator(head)
-    rows = _rows_by_line(head, separator)
+def find_header(head: Mapping[int, Sequence[str]]) -> tuple[int, list[str]]:
+    """The first line that is neither empty nor a title, and a name or "" for each usual field."""
+    rows = {line: row for line, row in head.items() if extent(row)}
     if not rows:
         raise InputError("The file is empty: it starts with no header and no rows.")
-
-    fields = _usual_fields(rows)
-    width = max(extent(row) for row in rows.values() if len(row) == fields)
-    line, header = next(item for item in rows.items() if not _is_title(item[1], width))
-    names = [name.strip() for name in header[: extent(header)]]
+    fields = statistics.mode(map(len, reversed(rows.values())))  # in a tie, titles come first
+    usual = [row for row in rows.values() if len(row) == fields]
+    width = max(map(extent, usual))
+    margin = min(_margin(row) for row in usual)
+    titles = (line for line, row in rows.items() if not _is_title(row[margin:], width - margin))
+    line = next(titles, next(iter(rows)))
+    names = [tidied(name) for name in rows[line][: extent(rows[line])]]
     _refuse_data_as_header(names, line)
-    names[0] = names[0] or "row_id"  # pandas and R write their row names under no heading
-    return Layout(separator, names + [""] * (fields - len(names)), line)
+    if not margin:
+        names[0] = names[0] or "row_id"  # pandas and R write their row names under no heading
+    require_good_names(names)
+    return line, names + [""] * (fields - len(names))
 
 
-def lines_of(data: bytes) -> io.TextIOWrapper:
-    return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="")
-
-
-def extent(row: list[str]) -> int:
+def extent(row: Sequence[str]) -> int:
     """How many fields the row has, up to the last one that is not blank."""
     return next((count for count in range(len(row), 0, -1) if row[count - 1].strip()), 0)
 
 
-def _rows_by_line(head: list[str], separator: str) -> dict[int, list[str]]:
-    reader = csv.reader(head, delimiter=separator, skipinitialspace=True)
-    numbered = ((reader.line_num, row) for row in reader)
-    return {line: row for line, row in numbered if extent(row)}
+def only_data(block: Block) -> Block:
+    """The named columns, without the rows that are empty or only rules of dashes."""
+    block = block.without(_empty_rows(block.table))
+    _refuse_unnamed_values(block)
+    named = [field for field, name in enumerate(block.table.column_names) if name]
+    block = replace(block, table=block.table.select(named))
+    _refuse_totals(block)
+    return block
 
 
-def _usual_fields(rows: dict[int, list[str]]) -> int:
-    """The commonest number of fields; in a tie the later one, since titles come first."""
-    return statistics.mode(map(len, reversed(rows.values()))) if rows else 0
+def _margin(row: Sequence[str]) -> int:
+    return next(field for field, cell in enumerate(row) if cell.strip())
 
 
-def _separator(head: list[str]) -> str:
-    """Of the separators that DuckDB sees in the first lines, the one that suits most rows.
-
-    Shown a whole file, its sniffer lets a title or one bad row decide, and skips what disagrees.
-    """
-
-    def fit(separator: str) -> tuple[int, bool]:
-        rows = _rows_by_line(head, separator)
-        fields = _usual_fields(rows)
-        return sum(len(row) == fields > 1 for row in rows.values()), separator != ","
-
-    sniffed = _sniff(islice(filter(str.strip, head), _SNIFFED_LINES))
-    return max(dict.fromkeys(sniffed), key=fit, default=",")
-
-
-def _sniff(lines: Iterable[str]) -> Iterator[str]:
-    """DuckDB sees only our copy of a line, so it cannot take a user's path for a glob or a URL."""
-    with TemporaryDirectory() as folder, duckdb.connect(config=_OFFLINE) as database:
-        for number, line in enumerate(lines):
-            copy = Path(folder, f"{number}.csv")
-            copy.write_bytes(_DECIMAL_COMMA.sub("", line).encode())
-            with suppress(duckdb.InvalidInputException):  # a line with an open quote has no say
-                yield database.execute(_SNIFF, [str(copy)]).fetchall()[0][0]
-
-
-def _is_title(row: list[str], width: int) -> bool:
+def _is_title(row: Sequence[str], width: int) -> bool:
     filled = sum(bool(cell.strip()) for cell in row)
     return extent(row) <= width // 2 or (filled == 1 and width > 2)
 
@@ -106,7 +69,7 @@ def _refuse_data_as_header(names: list[str], line: int) -> None:
     numbers = [name for name in names if _DATA.fullmatch(name)]
     if not numbers:
         return
-    if len(numbers) > 1 and numbers[0].isdigit():
+    if len(numbers) > 1 and numbers[0].isdigit() and len(numbers[0]) <= 4:
         first = int(numbers[0])
         if numbers == [str(first + step) for step in range(len(numbers))]:
             return
@@ -114,3 +77,43 @@ def _refuse_data_as_header(names: list[str], line: int) -> None:
         f"Line {line} should name the columns, but field {names.index(numbers[0]) + 1} is a "
         "number. Add a header that has a name for every field."
     )
+
+
+def _empty_rows(table: pa.Table) -> Mask:
+    empty = np.ones(len(table), dtype=bool)
+    for column in sorted(table.columns, key=lambda column: column.type == pa.string()):
+        if not empty.any():
+            break
+        empty &= _blanks(column)
+    if table.num_columns == 1:  # here an empty line is a missing value, unless it trails
+        return np.logical_and.accumulate(empty[::-1])[::-1]
+    return empty
+
+
+def _blanks(column: pa.ChunkedArray) -> Mask:
+    if column.type != pa.string():
+        return as_mask(column.is_null())
+    return as_mask(pc.match_substring_regex(column, _NO_CELL).fill_null(True))
+
+
+def _refuse_unnamed_values(block: Block) -> None:
+    for field, name in enumerate(block.table.column_names):
+        if not name and (filled := ~_blanks(block.table.column(field))).any():
+            raise InputError(
+                f"Field {field + 1} has no name in the header, but has a value on {block.place} "
+                f"{block.lines[filled.argmax()]}. The header must be one row that names them all."
+            )
+
+
+def _refuse_totals(block: Block) -> None:
+    """A row of sums would pass for one very large payment."""
+    first = block.table.column(0)
+    if (
+        first.type != pa.string()
+        or not pc.any(pc.match_substring_regex(first[-1:], _TOTAL)).as_py()
+    ):
+        return
+    if pc.sum(pc.match_substring_regex(first, _TOTAL)).as_py() == 1:
+        raise InputError(
+            f"{block.place.title()} {block.lines[-1]} is a row of totals, not data. Remove it."
+        )

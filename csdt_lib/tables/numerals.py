@@ -1,23 +1,28 @@
 """Read numbers as people write them: 1,234.5, 1.234,5, $5, (5.00), 5%."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from csdt_lib.tables.cells import Cells, as_mask
+from csdt_lib.tables.blocks import as_mask
+from csdt_lib.tables.cells import Cells, cast
+from csdt_lib.tables.clues import Clues
+from csdt_lib.tables.spellings import Mark, Spelling, other_mark
 
 _GAP = r"[ \x{202F}\x{2009}]"
 _MINUS = r"[-\x{2212}\x{2013}]"
 _SIGN = rf"(?:\+|{_MINUS})"
-_CURRENCY = r"(?-i:(?:US|[ACR])?\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|BRL|SEK|NOK|DKK|PLN|kr)"
+_CURRENCY = (
+    r"(?-i:(?:US|[ACR])?[$£¥\x{20A0}-\x{20C0}]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|BRL|SEK|NOK|DKK"
+    r"|PLN|kr)"
+)
 
 
-def _number(mark: str, thousands: str) -> str:
+def _number(mark: Mark) -> str:
     """The pattern of a number with this decimal mark."""
+    thousands = other_mark(mark)
     group = rf"(?:[{thousands}'\x{{2019}}]|{_GAP})"
-    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:{group}\d{{3}})+|[1-9]\d?(?:,\d\d)+[{thousands}]\d{{3}})"
+    lakhs = r"|[1-9]\d?(?:,\d\d)+,\d{3}" if mark == "." else ""
+    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:{group}\d{{3}})+{lakhs})"
     digits = rf"(?:{whole}(?:[{mark}]\d*)?|[{mark}]\d+)"
     before, after = rf"{_CURRENCY}{_GAP}?", rf"{_GAP}?{_CURRENCY}"
     money = rf"(?:(?:{before})?{digits}|{digits}{after})"
@@ -27,45 +32,45 @@ def _number(mark: str, thousands: str) -> str:
     )
 
 
-_WITH_MARK = {".": _number(".", thousands=","), ",": _number(",", thousands=".")}
+_WITH_MARK: dict[Mark, str] = {".": _number("."), ",": _number(",")}
 NUMBER = "|".join(_WITH_MARK.values())
 
 
-@dataclass(frozen=True)
-class Marks:
-    """What the rest of the file says about a column of 1.234 or 1,234."""
-
-    shown: frozenset[str]  # the decimal marks that some column proves
-    separator: str
-
-    @property
-    def points_are_decimal(self) -> bool:
-        """1.234 is taken as it stands, unless the file hints at decimal commas."""
-        return "," not in self.shown and (self.separator != ";" or "." in self.shown)
+def proven_mark(cells: Cells) -> Mark | None:
+    """The decimal mark, if the cells are numbers with one mark and not with the other."""
+    if not cells.matching(r".*\d[.,]\d.*").any():  # spares compiling the long patterns
+        return None
+    fitting = [mark for mark, pattern in _WITH_MARK.items() if cells.all_match(pattern)]
+    return fitting[0] if len(fitting) == 1 else None
 
 
-def find_marks(samples: Iterable[Cells], separator: str) -> Marks:
-    shown = set()
-    for sample in samples:
-        if not sample.matching(r".*\d[.,]\d.*").any():
-            continue
-        fitting = [mark for mark, pattern in _WITH_MARK.items() if sample.all_match(pattern)]
-        if len(fitting) == 1:
-            shown.add(fitting[0])
-    return Marks(frozenset(shown), separator)
+def number_spelling(cells: Cells, mark: Mark | None) -> Spelling:
+    if mark is None:
+        return Spelling(kind="number")
+    decimals = pc.extract_regex(cells.text, rf"[{mark}](?P<digits>\d+)")
+    places = pc.max(pc.binary_length(pc.struct_field(decimals, "digits"))).as_py() or 0
+    is_grouped = pc.any(pc.match_substring(cells.text, other_mark(mark))).as_py()
+    return Spelling(
+        kind="number",
+        decimal=mark if places else None,
+        places=places,
+        thousands=other_mark(mark) if is_grouped else None,
+    )
 
 
-def plain_numerals(cells: Cells, marks: Marks) -> pa.ChunkedArray:
-    """The cells, all of which match NUMBER, respelt as Arrow reads numbers."""
-    mark = _column_mark(cells, marks)
+def parse_numbers(cells: Cells, clues: Clues) -> tuple[pa.Array, Spelling]:
+    """The values of cells that all match NUMBER."""
+    mark = _decimal_mark(cells, clues)
     _refuse_mixed_units(cells)
     text = _replace(cells.text, _CURRENCY, "")
     text = _replace(text, rf"^[ (]*(.*)(?:\)|-)$|^{_GAP}*{_MINUS}", r"-\1")
-    text = _replace(text, rf"{_GAP}|[(+'\x{{2019}}{',' if mark == '.' else '.'}]", "")
-    return pc.replace_substring(pc.replace_substring(text, ",", "."), "%", "e-2")
+    text = _replace(text, rf"{_GAP}|[(+'\x{{2019}}{other_mark(mark or '.')}]", "")
+    numerals = pc.replace_substring(pc.replace_substring(text, ",", "."), "%", "e-2")
+    whole = cast(numerals, pa.int64())
+    return numerals.cast(pa.float64()) if whole is None else whole, number_spelling(cells, mark)
 
 
-def _column_mark(cells: Cells, marks: Marks) -> str:
+def _decimal_mark(cells: Cells, clues: Clues) -> Mark | None:
     point, comma = (cells.matching(pattern) for pattern in _WITH_MARK.values())
     only_point, only_comma = point & ~comma, comma & ~point
     if only_point.any() and only_comma.any():
@@ -75,15 +80,31 @@ def _column_mark(cells: Cells, marks: Marks) -> str:
         )
     if only_point.any() or only_comma.any():
         return "." if only_point.any() else ","
-    if len(marks.shown) == 1:
-        return next(iter(marks.shown))
-    unclear = cells.matching(".*,.*" if marks.points_are_decimal else ".*[.,].*")
-    if unclear.any():
-        raise cells.refusal(
-            f"is ambiguous: the mark in {cells.quote(unclear)} could set off thousands or "
-            "decimals. Save it with no thousands separator, or with another number of decimals."
-        )
-    return "."
+    signs = {sign for sign in _WITH_MARK if cells.matching(f".*[{sign}].*").any()}
+    if not signs:
+        return None
+    if mark := _mark_from(clues, signs):
+        return mark
+    raise cells.refusal(
+        f"is ambiguous: the mark in {cells.quote(cells.matching('.*[.,].*'))} could set off "
+        "thousands or decimals. Say which mark is the decimal one: --decimal . or --decimal ,"
+        + (" (the other columns contradict the one given)." * bool(clues.hints.decimal))
+    )
+
+
+def _mark_from(clues: Clues, signs: set[Mark]) -> Mark | None:
+    """The decimal mark of a column in which each of `signs` stands before three digits."""
+    if clues.earlier and clues.earlier.mark:
+        return clues.earlier.mark
+    if said := clues.hints.decimal:
+        return None if clues.marks == {other_mark(said)} else said
+    usual = clues.remembered
+    if usual and signs <= {usual.thousands, usual.decimal if usual.places >= 3 else None}:
+        return usual.mark
+    if len(clues.marks) == 1:
+        return next(iter(clues.marks))
+    # Where commas part the fields, programs write 1.234 for a little over one.
+    return "." if signs == {"."} and clues.separator == "," and not clues.marks else None
 
 
 def _refuse_mixed_units(cells: Cells) -> None:
@@ -101,5 +122,5 @@ def _refuse_mixed_units(cells: Cells) -> None:
         )
 
 
-def _replace(text: pa.ChunkedArray, pattern: str, replacement: str) -> pa.ChunkedArray:
+def _replace(text: pa.Array, pattern: str, replacement: str) -> pa.Array:
     return pc.replace_substring_regex(text, pattern, replacement)

@@ -51,9 +51,11 @@ def private_columns(table: pd.DataFrame, allow: Iterable[str] = ()) -> list[str]
     ]
 
 
-def id_columns(table: pd.DataFrame) -> list[str]:
-    """Columns whose names say that they identify a row or a party."""
-    return [name for name in table.columns if is_id_name(name)]
+def id_columns(table: pd.DataFrame, allow: Iterable[str] = ()) -> list[str]:
+    """Columns whose names say that they identify something, but for the private ones."""
+    named = [name for name in table.columns if is_id_name(name)]
+    private = private_columns(table[named], allow)
+    return [name for name in named if name not in private]
 
 
 def is_id_name(name: str) -> bool:

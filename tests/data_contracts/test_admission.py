@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from csdt.data_contracts.admission import Roles, admit
+from csdt.data_contracts.admission import admit
 from csdt.data_contracts.checking import ContractError
-from csdt.data_contracts.contract import load_contract
+from csdt.data_contracts.contract import Expectation, load_contract
+from csdt.data_contracts.roles import Roles
 from csdt_lib.errors import InputError
 from csdt_lib.simulator import simulate_payments
 
@@ -97,18 +98,20 @@ def test_an_added_expectation_is_checked_without_quoting_cells(today, contract):
         "type": "expect_column_values_to_be_in_set",
         "kwargs": {"column": "channel", "value_set": ["chip"]},
     }
-    stricter = contract.model_copy(update={"expectations": (*contract.expectations, added)})
+    stricter = contract.model_copy(
+        update={"expectations": (*contract.expectations, Expectation(**added))}
+    )
     with pytest.raises(ContractError, match="'channel' meets expect_column_values") as failure:
         admit(today, roles(), stricter)
     assert "online" not in str(failure.value)
 
 
 @pytest.mark.parametrize(
-    "added", [{"type": "expect_miracles", "kwargs": {}}, {"type": "expect_column_to_exist"}, {}]
+    "added", [{"type": "expect_miracles", "kwargs": {}}, {"type": "expect_column_to_exist"}]
 )
 def test_an_invalid_expectation_is_refused(today, contract, added):
     with pytest.raises(InputError, match="is not valid"):
-        admit(today, roles(), contract.model_copy(update={"expectations": (added,)}))
+        admit(today, roles(), contract.model_copy(update={"expectations": (Expectation(**added),)}))
 
 
 @pytest.mark.parametrize(

@@ -49,6 +49,9 @@ def test_flags_and_allowed_columns_are_not_private():
 
 
 def test_id_columns():
-    ids = ["ID", "payment_id", "TERMINAL_ID", "PolicyNumber", "card_number"]
-    table = pd.DataFrame(columns=[*ids, "paid", "valid", "NumberOfCars", "TERMINAL_ID_RISK"])
+    ids = ["ID", "payment_id", "TERMINAL_ID", "PolicyNumber"]
+    table = pd.DataFrame(
+        columns=[*ids, "card_number", "email", "paid", "valid", "NumberOfCars", "TERMINAL_ID_RISK"]
+    )
     assert id_columns(table) == ids
+    assert id_columns(table, allow=["email"]) == [*ids, "email"]

@@ -16,7 +16,9 @@ from pandas.testing import assert_frame_equal
 
 from csdt_lib.errors import InputError
 from csdt_lib.simulator import simulate_payments
-from csdt_lib.tables.reading import match_columns, read_table
+from csdt_lib.tables.names import match_columns
+from csdt_lib.tables.reading import read_table
+from csdt_lib.tables.spellings import Hints
 
 CLEAN = "id,amount,city,fraud\n007,1234.5,Zürich,no\n008,0.1,São Paulo,yes\n009,,NA,no\n"
 EXPECTED = pd.DataFrame(
@@ -162,7 +164,8 @@ def test_paths_that_hold_no_table(tmp_path, saved):
         (tmp_path, "is a folder"),
         (tmp_path / "absent.csv", "no such file"),
         (tmp_path / "absent.xlsx", "no such file"),
-        (saved(CLEAN, "data.xlsx"), "not supported"),
+        (saved(CLEAN, "data.xlsx"), "not a workbook"),
+        (saved(CLEAN, "data.docx"), "not supported"),
         (saved(CLEAN, "data.parquet"), "damaged"),
         (saved("", "empty.parquet"), "is empty"),
     ]:
@@ -179,9 +182,13 @@ def test_a_file_of_many_blocks_round_trips_and_a_late_stray_is_found(saved):
 
 
 def test_text_columns_are_read_as_written(saved, parquet):
-    table = read_table(saved("Grade,region\n1.50,NA\n2,NA\n"), text_columns=["grade", "region"])
+    hints = Hints(kinds={"grade": "text", "region": "text"})
+    table = read_table(saved("Grade,region\n1.50,NA\n2,NA\n"), hints=hints)
     assert table.to_dict("list") == {"Grade": ["1.50", "2"], "region": ["NA", "NA"]}
-    assert read_table(parquet(grade=[1, 2]), text_columns=["grade"])["grade"].tolist() == ["1", "2"]
+    assert read_table(parquet(grade=[1, 2], region=["a", "b"]), hints=hints)["grade"].tolist() == [
+        "1",
+        "2",
+    ]
 
 
 def test_parquet_types(parquet):

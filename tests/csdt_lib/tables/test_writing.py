@@ -11,7 +11,7 @@ from csdt_lib.tables.writing import write_table
 TABLE = pd.DataFrame({"id": ["007", "008"], "saving": [-0.1, 1 / 3], "reason": ['a, "b"\né', None]})
 
 
-@pytest.mark.parametrize("name", ["out.csv", "new/out.PARQUET"])
+@pytest.mark.parametrize("name", ["out.csv", "new/out.PARQUET", "out.xlsx"])
 def test_a_table_round_trips(tmp_path, name):
     write_table(TABLE, tmp_path / name)
     pd.testing.assert_frame_equal(read_table(tmp_path / name), TABLE, check_exact=True)
@@ -27,8 +27,8 @@ def test_text_cannot_become_a_formula(tmp_path, kind):
 
 
 def test_a_failed_write_leaves_the_earlier_file(tmp_path, monkeypatch):
-    def fill_the_disk(table, path):
-        path.write_text("half")
+    def fill_the_disk(table, file, options):
+        file.write(b"half")
         raise OSError(28, "No space left on device")
 
     (tmp_path / "out.csv").write_text("earlier")
@@ -39,5 +39,5 @@ def test_a_failed_write_leaves_the_earlier_file(tmp_path, monkeypatch):
 
 
 def test_other_formats_are_refused(tmp_path):
-    with pytest.raises(InputError, match=r"\.csv or \.parquet"):
-        write_table(TABLE, tmp_path / "out.xlsx")
+    with pytest.raises(InputError, match=r"\.csv, \.parquet or \.xlsx"):
+        write_table(TABLE, tmp_path / "out.docx")

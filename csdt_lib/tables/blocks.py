@@ -1,0 +1,52 @@
+"""Rows as a format's reader hands them over."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+BLOCK_ROWS = 100_000
+
+Lines = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Block:
+    table: pa.Table
+    lines: Lines  # where each row starts in the file, from 1
+    # None if the format stores types. Otherwise text may spell anything; "" is for a sheet.
+    separator: str | None = None
+
+    @classmethod
+    def typed(cls, table: pa.Table, rows_before: int = 0) -> Self:
+        return cls(table, np.arange(len(table)) + rows_before + 1)
+
+    @classmethod
+    def of_rows(cls, rows: Mapping[int, Sequence[str]], names: list[str], separator: str) -> Self:
+        """From whole rows of text, by their lines."""
+        columns = list(zip(*rows.values(), strict=True)) or [() for _ in names]
+        table = pa.table([pa.array(column, pa.string()) for column in columns], names)
+        return cls(table, np.fromiter(rows, np.int64), separator)
+
+    @property
+    def place(self) -> str:
+        return "line" if self.separator else "row"
+
+    def without(self, rows: Mask) -> Self:
+        if not rows.any():
+            return self
+        return replace(self, table=self.table.filter(~rows), lines=self.lines[~rows])
+
+
+def joined(blocks: Iterable[Block]) -> Block:
+    blocks = list(blocks)
+    table = pa.concat_tables([block.table for block in blocks], promote_options="default")
+    return Block(table, np.concatenate([block.lines for block in blocks]), blocks[0].separator)
+
+
+def as_mask(flags: pa.Array | pa.ChunkedArray) -> Mask:
+    return np.asarray(flags.fill_null(False), dtype=bool)

@@ -1,0 +1,160 @@
+"""Read CSV and its kin. Every line is a row, is empty, or is refused."""
+
+import csv
+import io
+from collections import deque
+from collections.abc import Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
+
+import clevercsv
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from csdt_lib.errors import InputError
+from csdt_lib.tables.blocks import Block
+from csdt_lib.tables.layout import HEAD_ROWS, extent, find_header, only_data
+from csdt_lib.tables.limits import MAX_LINE_BYTES, require_few_columns
+from csdt_lib.tables.spellings import MISSING, NULLS
+
+Types = Mapping[str, pa.DataType]
+
+_SEPARATORS = ",;\t|"
+_SNIFFED_LINES, _SNIFFED_WIDTH = 30, 2000
+_HEAD_BYTES = 1 << 16
+_NULLS = sorted({*NULLS, *MISSING, "NA", "N/A", "None"})
+
+csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
+
+
+class NotPlain(Exception):
+    """A cell is not of the type that its column began with."""
+
+
+class Delimited:
+    """The rows of a file, which can be gone through once."""
+
+    def __init__(self, pieces: Iterator[bytes], separator: str | None) -> None:
+        self._pieces = _whole_rows(pieces)
+        first = next(self._pieces, b"")
+        head = list(islice(_lines(first), HEAD_ROWS))
+        self.separator = separator or _sniffed(head)
+        require_few_columns(max((line.count(self.separator) for line in head[:1]), default=0) + 1)
+        reader = csv.reader(head, delimiter=self.separator, skipinitialspace=True)
+        numbered = ((reader.line_num, row) for row in reader)
+        self.header_line, self.names = find_header(dict(numbered))
+        self._first = first[len("".join(head[: self.header_line]).encode()) :]
+
+    def head(self) -> Block:
+        """Some of the first rows, as text."""
+        cut = self._first.find(b"\n", _HEAD_BYTES) + 1 or None
+        table = self._parsed(self._first[:cut], {})
+        if table is None:
+            raise NotPlain
+        return only_data(Block(table, np.arange(len(table)), self.separator))
+
+    def blocks(self, types: Types | None = None) -> Iterator[Block]:
+        """At least one block. The columns that `types` does not name come as text."""
+        line = self.header_line + 1
+        for piece, table in self._parsed_ahead(types or {}):
+            if table is not None:
+                yield only_data(Block(table, np.arange(len(table)) + line, self.separator))
+                line += len(table)
+            elif types and piece:
+                raise NotPlain
+            else:
+                rows = dict(self._checked_rows(piece, line))
+                yield only_data(Block.of_rows(rows, self.names, self.separator))
+                line += len(piece.splitlines())
+
+    def _parsed_ahead(self, types: Types) -> Iterator[tuple[bytes, pa.Table | None]]:
+        waiting: deque[tuple[bytes, Future[pa.Table | None]]] = deque()
+        with ThreadPoolExecutor(pa.cpu_count()) as threads:
+            for piece in chain([self._first], self._pieces):
+                waiting.append((piece, threads.submit(self._parsed, piece, types)))
+                if len(waiting) > 2 * pa.cpu_count():
+                    piece, parsing = waiting.popleft()
+                    yield piece, parsing.result()
+            yield from ((piece, parsing.result()) for piece, parsing in waiting)
+
+    def _parsed(self, piece: bytes, types: Types) -> pa.Table | None:
+        """Arrow's fast parser, trusted only where each line gave exactly one row."""
+        has_quotes = b'"' in piece
+        if has_quotes and (piece.count(b'"') % 2 or self._has_odd_quoting(piece)):
+            return None
+        fields = {str(field): types.get(name, pa.string()) for field, name in enumerate(self.names)}
+        try:
+            table = pyarrow.csv.read_csv(
+                pa.BufferReader(piece),
+                pyarrow.csv.ReadOptions(column_names=list(fields), use_threads=False),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self.separator,
+                    quote_char=has_quotes and '"',
+                    ignore_empty_lines=False,
+                ),
+                pyarrow.csv.ConvertOptions(
+                    column_types=fields, null_values=_NULLS, check_utf8=False
+                ),
+            )
+        except pa.ArrowInvalid:
+            return None
+        if has_quotes and len(table) != piece.count(b"\n") + (not piece.endswith(b"\n")):
+            return None
+        return table.rename_columns(self.names)
+
+    def _has_odd_quoting(self, piece: bytes) -> bool:
+        return f'{self.separator} "'.encode() in piece or b'\\"' in piece
+
+    def _checked_rows(self, piece: bytes, first_line: int) -> Iterator[tuple[int, list[str]]]:
+        """Python's slower parser, which is strict about quotes and knows the line of a fault."""
+        reader = csv.reader(
+            _lines(piece), delimiter=self.separator, skipinitialspace=True, strict=True
+        )
+        line, fields, named = first_line, len(self.names), extent(self.names)
+        try:
+            for row in reader:
+                used = extent(row)
+                if used and (len(row) < named or used > named):
+                    raise InputError(
+                        f"The header names {named} fields, but line {line} has {len(row)}. "
+                        "A row must be whole, with quotes around a value that holds "
+                        f"{self.separator!r}."
+                    )
+                yield line, row[:used] + [""] * (fields - used)
+                line = first_line + reader.line_num
+        except csv.Error as error:
+            raise InputError(
+                f"The row on line {line} has a quote that is not closed or not doubled ({error})."
+            ) from error
+
+
+def _sniffed(head: list[str]) -> str:
+    lines = islice(filter(str.strip, head), _SNIFFED_LINES)
+    sample = "\n".join(line.rstrip("\r\n")[:_SNIFFED_WIDTH] for line in lines)
+    dialect = clevercsv.Sniffer().sniff(sample, delimiters=list(_SEPARATORS)) if sample else None
+    return (dialect and dialect.delimiter) or ","
+
+
+def _whole_rows(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    """Move the start of a row that a piece ends within, by a line break in quotes, to the next."""
+    piece = next(pieces, b"")
+    for following in pieces:
+        end = _end_of_rows(piece)
+        yield piece[:end]
+        piece = piece[end:] + following
+    yield piece
+
+
+def _end_of_rows(piece: bytes) -> int:
+    end, is_open = len(piece), b'"' in piece and piece.count(b'"') % 2 == 1
+    while is_open:
+        start = piece.rfind(b"\n", 0, end - 1) + 1
+        if not start or len(piece) - start > _HEAD_BYTES:  # a stray quote, as in 5" pipe
+            return len(piece)
+        end, is_open = start, piece.count(b'"', start, end) % 2 == 0
+    return end
+
+
+def _lines(piece: bytes) -> io.TextIOWrapper:
+    return io.TextIOWrapper(io.BytesIO(piece), encoding="utf-8", newline="")

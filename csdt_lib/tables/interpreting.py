@@ -1,0 +1,172 @@
+"""Turn the blocks of one file into typed columns, each read the same way from top to bottom."""
+
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from csdt_lib.errors import InputError
+from csdt_lib.tables.blocks import Block
+from csdt_lib.tables.cells import Cells, cast
+from csdt_lib.tables.clues import Clues
+from csdt_lib.tables.dates import are_day_numbers, counted_times, proven_order
+from csdt_lib.tables.inference import WHOLE, has_leading_zeros, inferred_values, is_code, values_as
+from csdt_lib.tables.numerals import number_spelling, proven_mark
+from csdt_lib.tables.spellings import DateOrder, Hints, Kind, Mark, Spelling
+from csdt_lib.tables.stored_types import kind_of_type, simplified
+
+Column = tuple[pa.ChunkedArray, Spelling]
+
+
+class Interpreter:
+    """Columns that are not `known` are inferred if `infers`, and else left as they are written."""
+
+    def __init__(self, known: Mapping[str, Spelling], hints: Hints, *, infers: bool) -> None:
+        self.known, self.hints, self.infers = known, hints, infers
+        self.spellings: dict[str, Spelling] = {}
+        self._samples: dict[str, Cells] = {}
+        self._marks: dict[str, Mark] = {}
+        self._orders: dict[str, DateOrder] = {}
+
+    def plain_types(self, head: Block) -> dict[str, pa.DataType]:
+        """The columns that Arrow may read by itself, going by the first rows."""
+        self._observe(head)
+        types = {name: self._plain_type(name) for name in self._samples}
+        return {
+            name: kind
+            for name, kind in types.items()
+            if kind is not None and self._marks.get(name) != "," and not self._may_be_padded(name)
+        }
+
+    def typed(self, block: Block) -> pa.Table:
+        self._observe(block)
+        names, clues = block.table.column_names, self._clues_for(block)
+        with ThreadPoolExecutor(pa.cpu_count()) as threads:
+            columns = list(threads.map(lambda name: self._column(name, block, clues[name]), names))
+        for name, (values, spelling) in zip(names, columns, strict=True):
+            if values.null_count < len(values):  # an empty column shows nothing
+                self._remember(name, spelling, block)
+        return pa.table([values for values, _ in columns], names)
+
+    def _observe(self, block: Block) -> None:
+        """Note the decimal marks and the date orders that columns prove."""
+        for field in block.table.schema if block.separator is not None else ():
+            if kind_of_type(field.type) != "text" or self._kind(field.name) == "text":
+                continue
+            sample = self._samples[field.name] = Cells.sample(field.name, block)
+            if not is_code(field.name) and (mark := proven_mark(sample)):
+                self._marks[field.name] = mark
+            elif order := proven_order(sample):
+                self._orders[field.name] = order
+
+    def _clues_for(self, block: Block) -> dict[str, Clues]:
+        marks, orders = frozenset(self._marks.values()), frozenset(self._orders.values())
+        usual = self.known if self._is_saved_alike(block) else {}
+        return {
+            name: Clues(
+                self.hints,
+                block.separator,
+                marks,
+                orders,
+                self.spellings.get(name),
+                usual.get(name),
+            )
+            for name in block.table.column_names
+        }
+
+    def _is_saved_alike(self, block: Block) -> bool:
+        return all(
+            usual.separator in (None, block.separator)
+            and usual.mark in (None, self._marks.get(name, usual.mark))
+            and usual.date_order in (None, self._orders.get(name, usual.date_order))
+            for name, usual in self.known.items()
+        )
+
+    def _kind(self, name: str) -> Kind | None:
+        return self.known[name].kind if name in self.known else None
+
+    def _column(self, name: str, block: Block, clues: Clues) -> Column:
+        values, spelling = self._values(name, block, clues)
+        wanted = self._kind(name)
+        if wanted is None and self.infers and block.separator is not None:
+            is_dates = spelling.kind == "number" and are_day_numbers(name, values)
+            wanted = "time" if is_dates else None
+        if wanted in (None, spelling.kind):
+            return values, spelling
+        if wanted == "time" and (times := counted_times(values)) is not None:
+            return pa.chunked_array([times]), Spelling(kind="time")
+        held, needed = ("numbers", "dates") if wanted == "time" else ("dates", "numbers")
+        raise InputError(f"Column {name!r} must hold {needed}, but holds {held}.")
+
+    def _values(self, name: str, block: Block, clues: Clues) -> Column:
+        column, known = simplified(name, block.table[name]), self.known.get(name)
+        stored = kind_of_type(column.type)
+        if stored == "text" and self._stays_as_it_is(known, block):
+            return column, known or Spelling(kind="text")
+        is_empty = column.null_count == len(column)
+        if stored != "text" and not (known and (known.kind == "text" or is_empty)):
+            return column, self._plain_spelling(name, stored)
+        if (plain := self._plain_values(name, column)) is not None:
+            return plain, self._plain_spelling(name, kind_of_type(plain.type))
+        cells = Cells.of(name, column, block)
+        values, spelling = (
+            values_as(known, cells, clues) if known else inferred_values(cells, clues)
+        )
+        return pa.chunked_array([cells.spread(values)]), spelling
+
+    def _stays_as_it_is(self, known: Spelling | None, block: Block) -> bool:
+        if block.separator is not None:
+            return known is None and not self.infers
+        return known is None or (known.kind == "text" and not known.levels)
+
+    def _plain_values(self, name: str, text: pa.ChunkedArray) -> pa.ChunkedArray | None:
+        """The fast way, for a column that Arrow can read as it stands."""
+        if name not in self._samples or (kind := self._plain_type(name)) is None:
+            return None
+        if self._marks.get(name) == ",":
+            if pc.any(pc.match_substring(text, ".")).as_py():
+                return None
+            text = pc.replace_substring(text, ",", ".")
+        values = cast(text, kind)
+        return None if kind == pa.int64() and has_leading_zeros(name, text) else values
+
+    def _plain_type(self, name: str) -> pa.DataType | None:
+        sample = self._samples[name]
+        if not sample.filled.any():
+            return None
+        if sample.all_match(WHOLE):
+            return pa.int64()
+        if name in self._marks:
+            return pa.float64() if sample.all_match(r"-?\d*[.,]?\d*(?:e[+-]?\d+)?") else None
+        times = (pa.timestamp("us"), pa.timestamp("us", "UTC"))
+        return next((kind for kind in times if cast(sample.text, kind) is not None), None)
+
+    def _may_be_padded(self, name: str) -> bool:
+        """Whether a later row may well have leading zeros, which Arrow would drop unseen."""
+        sample = self._samples[name]
+        if not sample.all_match(WHOLE):
+            return False
+        shortest, longest = pc.min_max(pc.binary_length(sample.text)).as_py().values()
+        return is_code(name) or has_leading_zeros(name, sample.text) or shortest == longest > 2
+
+    def _plain_spelling(self, name: str, kind: Kind) -> Spelling:
+        if name in self._marks:
+            return number_spelling(self._samples[name], self._marks[name])
+        return Spelling(kind=kind)
+
+    def _remember(self, name: str, spelling: Spelling, block: Block) -> None:
+        earlier = self.spellings.get(name)
+        way = spelling.mark or spelling.date_order
+        if earlier and (earlier_way := earlier.mark or earlier.date_order):
+            if way not in (None, earlier_way):
+                what = "decimal mark" if spelling.mark else "date order"
+                raise InputError(
+                    f"Column {name!r} changes its {what} after {block.place} "
+                    f"{block.lines[0] - 1}. Write all its values one way."
+                )
+            return
+        saved_as = {"separator": block.separator} if way else {}
+        if spelling.kind == "text" and self.hints.encoding:
+            saved_as = {"encoding": self.hints.encoding}
+        self.spellings[name] = spelling.model_copy(update=saved_as)

@@ -1,0 +1,68 @@
+"""From the many types that formats store to the few that a model knows, and on to pandas."""
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from csdt_lib.errors import InputError
+from csdt_lib.tables.privacy import is_id_name
+from csdt_lib.tables.spellings import Kind
+
+_EXACT_IN_FLOAT = 2**53
+
+
+def kind_of_type(kind: pa.DataType) -> Kind:
+    """True and false count as numbers: another export may write them as 1 and 0."""
+    if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_boolean(kind):
+        return "number"
+    return "time" if pa.types.is_temporal(kind) else "text"
+
+
+def simplified(name: str, column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """The column as one of the types that CSV gives."""
+    kind = column.type
+    if isinstance(kind, pa.BaseExtensionType):
+        return _unwrapped(name, column)
+    if pa.types.is_nested(kind):
+        raise InputError(f"Column {name!r} holds lists or records. Flatten it or remove it.")
+    if pa.types.is_dictionary(kind) and kind_of_type(kind.value_type) != "text":
+        return column.cast(kind.value_type)
+    if pa.types.is_time(kind) or "binary" in str(kind) or pa.types.is_string_view(kind):
+        try:
+            return column.cast(pa.large_string())
+        except pa.ArrowException as error:
+            raise InputError(f"Column {name!r} holds bytes that are not text.") from error
+    if pa.types.is_decimal(kind):
+        digits = column.cast(pa.string())  # by way of text, which rounds correctly
+        if kind.scale == 0 and (pc.max(pc.abs(column)).as_py() or 0) > _EXACT_IN_FLOAT:
+            return digits
+        return digits.cast(pa.int64() if kind.scale == 0 else pa.float64())
+    is_odd = pa.types.is_null(kind) or pa.types.is_float16(kind)
+    return column.cast(pa.float64()) if is_odd else column
+
+
+def to_frame(table: pa.Table) -> pd.DataFrame:
+    frame: pd.DataFrame = table.to_pandas(date_as_object=False)
+    for name, column in zip(table.column_names, table.columns, strict=True):
+        if column.null_count and (kind := _nullable_type(name, column)):
+            frame[name] = column.to_pandas(types_mapper={column.type: kind}.get)
+    return frame
+
+
+def _unwrapped(name: str, column: pa.ChunkedArray) -> pa.ChunkedArray:
+    if column.type == pa.uuid():
+        return pa.chunked_array([[each and str(each) for each in column.to_pylist()]], pa.string())
+    storage = [chunk.storage for chunk in column.chunks]
+    return simplified(name, pa.chunked_array(storage, column.type.storage_type))
+
+
+def _nullable_type(name: str, column: pa.ChunkedArray) -> pd.api.extensions.ExtensionDtype | None:
+    """Left to itself, pandas makes objects of booleans with gaps, and rounds long ids to floats."""
+    if pa.types.is_boolean(column.type):
+        return pd.BooleanDtype()
+    if not pa.types.is_integer(column.type):
+        return None
+    largest = max(abs(end or 0) for end in pc.min_max(column).as_py().values())
+    if largest > _EXACT_IN_FLOAT or is_id_name(name):
+        return pd.UInt64Dtype() if column.type == pa.uint64() else pd.Int64Dtype()
+    return None
