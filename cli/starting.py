@@ -35,7 +35,8 @@ def start_project(settings: InitSettings, folder: Path) -> list[str]:
             raise InputError(f"{path} exists already. Move it away, or name another --folder.")
     table, spelt = read_described(settings.data, hints=settings.hints)
     target = settings.target or _likely_target(table)
-    roles = Roles(target=target, **settings.model_dump(include={"positive", "ignore", "costs"}))
+    ignore = (*settings.ignore, *table.columns[table.count() == 0])
+    roles = Roles(target=target, positive=settings.positive, ignore=ignore, costs=settings.costs)
     are_stated = settings.costs != CostSettings()
     if not are_stated and (amount := _likely_amount(table, target)):
         costs = CostSettings(fn=amount, fp=_REVIEW_COST, tp=_REVIEW_COST)
@@ -92,7 +93,9 @@ def _on_data(
     yield _entry("positive", str(contract.positive), "the class to catch; the contract has it too")
     ignored = [name for name, why in left_out.items() if why == "ignored"]
     yield _entry("ignore", ignored, "columns not to learn from")
-    yield from (f"# Left out: {_toml(n)} ({why})" for n, why in left_out.items() if n not in ignored)
+    yield from (
+        f"# Left out: {_toml(n)} ({why})" for n, why in left_out.items() if n not in ignored
+    )
     if times := [name for name, each in contract.columns.items() if each.kind == "time"]:
         yield ""
         yield "# To be judged on later rows, as a live model is, fill in these two."

@@ -69,11 +69,12 @@ class Roles(Settings):
                 f"The report would show values of the private column {name!r}. Allow it by name, "
                 "or drop it from --segment."
             )
-        unknown = [name for name in features.columns if given and name not in given.columns]
+        welcome = [*self.allow, *(given.columns if given else ())]
+        unknown = [name for name in features.columns if given and name not in welcome]
         reasons: LeftOut = {}
         # Of several reasons, the last stands.
         reasons.update(dict.fromkeys(unknown, "ignored"))
-        reasons.update(ids_and_times(features, [*self.allow, *(given.columns if given else ())]))
+        reasons.update(ids_and_times(features, welcome))
         if self.group and self.group not in self.allow:
             reasons[self.group] = "the group"
         if self.current:

@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 
 from csdt_lib.errors import InputError
 from csdt_lib.tables.blocks import Block
+from csdt_lib.tables.c50_files import beside
 from csdt_lib.tables.c50_formulas import as_count, computed
 from csdt_lib.tables.c50_names import Attribute, Names, read_names
-from csdt_lib.tables.c50_files import beside
 from csdt_lib.tables.c50_syntax import lines_of, word
 from csdt_lib.tables.cells import Cells
 from csdt_lib.tables.decoding import text_pieces

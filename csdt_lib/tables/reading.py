@@ -12,8 +12,8 @@ import pandas as pd
 import pyarrow as pa
 
 from csdt_lib.errors import InputError, require_columns
-from csdt_lib.tables.c50_files import is_c50
 from csdt_lib.tables.blocks import BLOCK_ROWS, Block, joined
+from csdt_lib.tables.c50_files import is_c50
 from csdt_lib.tables.decoding import PIECE_BYTES, UNPACKERS, text_pieces
 from csdt_lib.tables.delimited import Delimited, NotPlain
 from csdt_lib.tables.interpreting import Interpreter

@@ -91,5 +91,6 @@ def test_a_bad_file_is_refused_by_name(config, text, message):
 
 def test_every_setting_has_a_flag():
     flags = {parameter.name for parameter in typer.main.get_command(app).commands["train"].params}
-    costs = {f"cost_{cell}" for cell in CostSettings.model_fields}
-    assert flags - {"config"} == (set(TrainSettings.model_fields) - {"costs"}) | costs
+    costs = {f"cost_{cell}" for cell in ("fn", "fp", "tp", "tn")}
+    tables = {"costs", "features", "lookups"}
+    assert flags - {"config"} == (set(TrainSettings.model_fields) - tables) | costs
