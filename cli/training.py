@@ -4,10 +4,11 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from csdt.cli.figures import say_figures
 from csdt.cli.terminal import say, showing_progress
 from csdt.flows.preflight import preflight
 from csdt.flows.server import prefect_server
-from csdt_lib.report import readability
+from csdt_lib.report import readability, summary
 from csdt_lib.run_record import RunRecord
 from csdt_lib.settings import TrainSettings
 from csdt_lib.store.layout import REPORT
@@ -36,55 +37,35 @@ def run_training(settings: TrainSettings, simulated: bool = False) -> None:
 
 def _summarise(run: Path) -> None:
     record = read_record(run)
-    comparison = record.evaluation.comparison
+    result, settings = record.evaluation, record.settings
     say("")
-    say(_money_saved(record), style="bold green" if record.evaluation.money_saved > 0 else "bold")
-    say(f"  {record.evaluation.method}", style="dim")
-    say(_classes(record), _alerts(record), f"Model: {readability.size(record.model)}")
-    say(*filter(None, [readability.price(comparison), readability.worth_of_tables(record)]))
+    say_figures(result, record.positive, record.model.counts_errors, settings.top_cards)
+    if summary.has_cases(record):
+        say(
+            f"Positive class: {settings.target} = {record.positive}, "
+            f"in {record.data.positives:,} of {record.data.rows:,} rows"
+        )
+    say(f"Model: {readability.size(record.model)}")
+    say(*filter(None, [readability.price(record), readability.worth_of_tables(record)]))
     say(*_highlights(record))
-    cautions = [readability.material_floor(comparison), record.data.notice]
-    say(*filter(None, cautions), *record.notes, *record.evaluation.notes, style="yellow")
-    say(f"Run {record.id} is {'now' if record.passed else 'not'} the live model.")
+    cautions = [readability.material_floor(result.comparison), record.data.notice]
+    say(*filter(None, cautions), *summary.concerns(record), style="yellow")
+    say(*record.notes, *result.notes, style="yellow")
+    say(*(record.promotion.describe(record.id) if record.promotion else record.objections))
     say(f"Report: {run / REPORT}")
 
 
 def _highlights(record: RunRecord) -> Iterator[str]:
-    """The top rules, or a booster's most tested columns. A model with no splits has neither."""
+    """The top rules, or a black box's most tested columns. A model with no splits has neither."""
     model = record.model
     if not model.splits:
         return
-    if model.form == "boosted":
+    if not model.is_readable:
         yield f"Most tested columns: {', '.join(list(model.splits_by_column)[:COLUMNS_SHOWN])}"
         return
     yield "Top rules:"
     for rule in record.top_rules[:RULES_SHOWN]:
-        value = f"{rule.value:6.1%} risk" if model.form == "tree" else f"{rule.value:+4.0f} points"
+        value = f"{rule.value:6.1%} {'risk' if rule.label is None else rule.label}"
+        if model.form == "scorecard":
+            value = f"{rule.value:+4.0f} points"
         yield f"  {value}, {rule.rows:,.0f} rows: {rule.text}"
-
-
-def _money_saved(record: RunRecord) -> str:
-    figures = record.evaluation
-    return (
-        f"Money saved: {figures.money_saved:,.0f} of the {figures.baseline_cost:,.0f} that it "
-        f"costs to {figures.baseline} (savings {_share(figures.savings)})"
-    )
-
-
-def _classes(record: RunRecord) -> str:
-    return (
-        f"Positive class: {record.settings.target} = {record.positive}, "
-        f"in {record.data.positives:,} of {record.data.rows:,} rows"
-    )
-
-
-def _alerts(record: RunRecord) -> str:
-    figures = record.evaluation
-    return (
-        f"Alerts: {figures.alerts:,.0f}, with precision {_share(figures.precision)}; they catch "
-        f"{_share(figures.recall)} of the positives and {_share(figures.money_caught)} of the money"
-    )
-
-
-def _share(fraction: float | None) -> str:
-    return "undefined" if fraction is None else f"{fraction:.1%}"

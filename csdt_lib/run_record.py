@@ -2,27 +2,29 @@
 
 import platform
 import secrets
-from collections import Counter
 from datetime import datetime
 from importlib.metadata import version
 from itertools import chain
-from typing import TYPE_CHECKING, Literal, Self
+from statistics import fmean
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
-from csdt_lib.evaluation.results import Evaluation, Marker
+from csdt_lib.costs.costs import Costs
+from csdt_lib.evaluation.results import Evaluation, Marker, Qualities
 from csdt_lib.imbalance.summary import Balance
 from csdt_lib.rough_sets.summary import Reduction
 from csdt_lib.settings import TrainSettings
 from csdt_lib.tables.labels import Label
+from csdt_lib.verdict import Promotion
 
 if TYPE_CHECKING:
     from csdt_lib.model.model import Model
-    from csdt_lib.model.rules import Rule
+    from csdt_lib.model.rules import Branch, Rule
 
 PACKAGES = (
     "csdt",
-    "duckdb",
+    "clevercsv",
     "great-expectations",
     "imbalanced-learn",
     "numba",
@@ -30,6 +32,8 @@ PACKAGES = (
     "pandas",
     "prefect",
     "pyarrow",
+    "pyreadstat",
+    "python-calamine",
     "scikit-learn",
 )
 
@@ -77,31 +81,51 @@ class ModelRecord(Record):
     """The form and the size of the final model."""
 
     form: str
+    is_readable: bool
     splits: int
     splits_by_column: dict[str, int]
     """The most tested column first."""
     tables: tuple[TableRecord, ...]
+    counts_errors: bool
+    """Every error costs 1, so "money" is a count of errors."""
+    rules: int | None = None
+    conditions_per_rule: float | None = None
+    nodes: int | None = None
+    depth: int | None = None
 
     @classmethod
     def of(cls, model: "Model") -> Self:
-        uses = Counter(split.column for tree in model.trees for split in tree.splits)
+        size: dict[str, Any] = {}
+        if rules := shown_rules(model):
+            conditions = fmean(len(rule.conditions) for rule in rules)
+            size |= {"rules": len(rules), "conditions_per_rule": conditions}
+        if model.form == "tree":
+            levels = _levels(model.outline())
+            size |= {"nodes": sum(levels), "depth": len(levels) - 1}
         return cls(
             form=model.form,
+            is_readable=model.is_readable,
             splits=model.n_splits_,
-            splits_by_column=dict(uses.most_common()),
+            splits_by_column=model.splits_by_column,
             tables=tuple(
                 TableRecord(column=table.column, title=table.title, levels=table.size)
                 for table in model.level_tables()
             ),
+            counts_errors=_counts_errors(model),
+            **size,
         )
 
 
 class TopRule(Record):
-    """A tree's leaf with its probability, or a scorecard's line with its points."""
+    """A rule with its risk or a scorecard's line with its points.
+
+    Among more than two classes, it is a rule with its own class and that class's probability.
+    """
 
     text: str
     rows: float
     value: float
+    label: Label | None = None
 
 
 class RunRecord(Record):
@@ -115,22 +139,38 @@ class RunRecord(Record):
     positive: Label
     negative: Label | None
     costs: tuple[str, ...]
-    """The four costs in words."""
+    """In words."""
     left_out: LeftOut
     """The columns that the model was not shown, and why."""
     checks: tuple[Check, ...]
     balance: Balance
     reduction: Reduction
     evaluation: Evaluation
+    qualities: Qualities | None = None
     model: ModelRecord
     top_rules: tuple[TopRule, ...]
     notes: tuple[str, ...] = ()
     """Sentences that a reader must see, such as which columns were left out."""
 
+    promotion: Promotion | None = None
+
+    @property
+    def objections(self) -> list[str]:
+        """Each failed check and suspected leak, in a sentence. Any one bars going live."""
+        failed = [
+            f"A data check failed: {check.column or 'the table'} {check.description}."
+            for check in self.checks
+            if not check.passed
+        ]
+        return failed + [
+            f"Suspected leak: {suspect.column!r} alone explains {suspect.explained:.0%} of the "
+            "label. Name it in --ignore or, if it is known before the decision, in --allow."
+            for suspect in self.evaluation.suspects
+        ]
+
     @property
     def passed(self) -> bool:
-        """Whether the run may go live."""
-        return all(check.passed for check in self.checks)
+        return not self.objections
 
 
 def new_run_id(created: datetime) -> str:
@@ -142,18 +182,38 @@ def installed_versions() -> dict[str, str]:
     return {"python": platform.python_version()} | {name: version(name) for name in PACKAGES}
 
 
-def top_rules(model: "Model") -> tuple[TopRule, ...]:
+def costs_in_words(model: "Model") -> tuple[str, ...]:
+    if _counts_errors(model):
+        return ("Every wrong decision costs 1, and every right one 0.",)
+    return tuple(model.costs.describe(model.positive, model.negative if model.is_binary else None))
+
+
+def shown_rules(model: "Model") -> list["Rule"]:
+    """A black box has none: no single leaf of its many trees means anything."""
+    if model.form == "scorecard":
+        return list(chain(*model.lines()))
+    return model.rules() if model.is_readable else []
+
+
+def top_rules(model: "Model", count: int = 5) -> tuple[TopRule, ...]:
+    """Those of most risk or most points or, among more than two classes, of most rows."""
+    if model.is_binary:
+        riskiest = sorted(shown_rules(model), key=lambda rule: -rule.value)[:count]
+        return tuple(TopRule(text=rule.text, rows=rule.rows, value=rule.value) for rule in riskiest)
     return tuple(
-        TopRule(text=rule.text, rows=rule.rows, value=rule.value) for rule in riskiest_rules(model)
+        TopRule(text=rule.text, rows=rule.rows, value=rule.confidence, label=rule.label)
+        for rule in sorted(shown_rules(model), key=lambda rule: -rule.rows)[:count]
     )
 
 
-def riskiest_rules(model: "Model", count: int = 5) -> list["Rule"]:
-    """A tree's leaves of most risk, or a scorecard's lines of most points.
+def _counts_errors(model: "Model") -> bool:
+    return model.costs == Costs().for_classes(model.classes, model.positive)
 
-    A booster has none: no single leaf of its many trees means anything.
-    """
-    if model.form == "boosted":
-        return []
-    groups = model.lines() if model.form == "scorecard" else model.rules_by_tree()
-    return sorted(chain(*groups), key=lambda rule: rule.value, reverse=True)[:count]
+
+def _levels(root: "Branch") -> list[int]:
+    """How many nodes lie at each depth."""
+    counts, level = [], [root]
+    while level:
+        counts.append(len(level))
+        level = [child for branch in level for child in branch.children]
+    return counts

@@ -10,7 +10,7 @@ from prefect import flow
 from csdt.data_contracts.admission import Roles
 from csdt.flows.preflight import preflight
 from csdt.tasks import cache, data, evaluating, learning
-from csdt.tasks.publishing import publish
+from csdt.tasks.publishing import publish, record_run
 from csdt_lib.settings import TrainSettings
 
 
@@ -31,7 +31,7 @@ def train(settings: TrainSettings, simulated: bool = False) -> Path:
     trained = learning.train(examples, balanced, reduced, settled.recipe)
     evaluated = evaluating.evaluate(examples, trained, settled)
 
-    return publish(
+    record = record_run(
         settings,
         source,
         simulated,
@@ -41,3 +41,4 @@ def train(settings: TrainSettings, simulated: bool = False) -> Path:
         trained=trained,
         evaluated=evaluated,
     )
+    return publish(record, validated=validated, trained=trained, more_files={})

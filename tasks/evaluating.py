@@ -1,24 +1,54 @@
-"""The stage that estimates what the model saves."""
+"""The stages that estimate what the model saves: batches of held-out tests, then their sum."""
 
 from pathlib import Path
 
 from csdt.tasks.data import Examples
 from csdt.tasks.stage import cached_stage
-from csdt_lib.evaluation import estimate
-from csdt_lib.evaluation.results import Evaluation
+from csdt_lib.evaluation.answers import Answers
+from csdt_lib.evaluation.batches import batches_of, side_by_side
+from csdt_lib.evaluation.estimate import summarise
+from csdt_lib.evaluation.qualities import qualities
+from csdt_lib.evaluation.results import Evaluation, Qualities
+from csdt_lib.evaluation.rounds import Study
 from csdt_lib.model.model import load_model
 from csdt_lib.settings import TrainSettings
+from csdt_lib.settings.operation import OperationSettings
 from csdt_lib.store.layout import MODEL
 
 EVALUATION = "evaluation.json"
+QUALITIES = "qualities.json"
+UNUSED = {*OperationSettings.model_fields, "contract", "n_jobs"} - {"budget"}
 
 
-@cached_stage("Evaluate", unused={"data", "out", "contract", "allow", "n_jobs"})
-def evaluate(folder: Path, examples: Examples, trained: Path, settings: TrainSettings) -> None:
-    rows, model = examples.load(), load_model(trained / MODEL)
-    evaluation = estimate.evaluate(rows.features, rows.labels, settings, rows.positive, model)
-    (folder / EVALUATION).write_bytes(evaluation.model_dump_json().encode())
+def evaluate(examples: Examples, trained: Path, settings: TrainSettings) -> Path:
+    study = _study(examples, settings)
+    calls = [(examples, rounds, settings) for rounds in batches_of(study)]
+    return sum_up(examples, hold_out.map(calls, side_by_side(study)), trained, settings)
+
+
+@cached_stage("Test on held-out rows", unused=UNUSED | {"allow", "current", "segment", "stress"})
+def hold_out(folder: Path, examples: Examples, rounds: list[int], settings: TrainSettings) -> None:
+    _study(examples, settings).run(rounds).save(folder)
+
+
+@cached_stage("Evaluate", unused=UNUSED)
+def sum_up(
+    folder: Path, examples: Examples, batches: list[Path], trained: Path, settings: TrainSettings
+) -> None:
+    study, model = _study(examples, settings), load_model(trained / MODEL)
+    answers = Answers.joined(map(Answers.load, batches))
+    (folder / EVALUATION).write_bytes(summarise(study, answers, model).model_dump_json().encode())
+    (folder / QUALITIES).write_bytes(qualities(study, answers, model).model_dump_json().encode())
 
 
 def load_evaluation(folder: Path) -> Evaluation:
     return Evaluation.model_validate_json((folder / EVALUATION).read_bytes())
+
+
+def load_qualities(folder: Path) -> Qualities:
+    return Qualities.model_validate_json((folder / QUALITIES).read_bytes())
+
+
+def _study(examples: Examples, settings: TrainSettings) -> Study:
+    rows = examples.load()
+    return Study.of(rows.features, rows.labels, settings, rows.positive)

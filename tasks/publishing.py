@@ -1,19 +1,27 @@
 """The last stage of training: the record, the report and the run folder."""
 
+from csdt.data_contracts import no_telemetry  # noqa: F401
+
+# isort: split
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 
+from prefect.artifacts import create_markdown_artifact
+
 from csdt.tasks.data import Source, load_admission
-from csdt.tasks.evaluating import load_evaluation
+from csdt.tasks.evaluating import load_evaluation, load_qualities
 from csdt.tasks.learning import load_reduction
 from csdt.tasks.stage import stage
 from csdt_lib.imbalance.balanced import load_balance
 from csdt_lib.model.model import load_model
 from csdt_lib.report.page import render_report
+from csdt_lib.report.summary import as_markdown
 from csdt_lib.run_record import (
     DataRecord,
     ModelRecord,
     RunRecord,
+    costs_in_words,
     installed_versions,
     new_run_id,
     top_rules,
@@ -23,8 +31,7 @@ from csdt_lib.store.layout import CONTRACT, MODEL, REPORT
 from csdt_lib.store.runs import add_run
 
 
-@stage("Write the run")
-def publish(
+def record_run(
     settings: TrainSettings,
     source: Source,
     simulated: bool,
@@ -34,10 +41,10 @@ def publish(
     reduced: Path,
     trained: Path,
     evaluated: Path,
-) -> Path:
+) -> RunRecord:
     admission, model = load_admission(validated), load_model(trained / MODEL)
     created = datetime.now(UTC)
-    record = RunRecord(
+    return RunRecord(
         id=new_run_id(created),
         created=created,
         settings=settings.model_copy(update=dict(admission.roles)),
@@ -53,19 +60,29 @@ def publish(
         ),
         positive=model.positive,
         negative=admission.negative,
-        costs=tuple(model.costs.describe(model.positive, admission.negative)),
+        costs=costs_in_words(model),
         left_out=admission.left_out,
         checks=admission.checks,
         balance=load_balance(balanced),
         reduction=load_reduction(reduced),
         evaluation=load_evaluation(evaluated),
+        qualities=load_qualities(evaluated),
         model=ModelRecord.of(model),
         top_rules=top_rules(model),
         notes=admission.notes,
     )
+
+
+@stage("Write the run")
+def publish(
+    record: RunRecord, *, validated: Path, trained: Path, more_files: Mapping[str, str]
+) -> Path:
+    report = render_report(record, load_model(trained / MODEL))
     files = {
         MODEL: (trained / MODEL).read_bytes().decode(),
-        CONTRACT: admission.contract.to_json(),
-        REPORT: render_report(record, model),
+        CONTRACT: load_admission(validated).contract.to_json(),
+        REPORT: report,
     }
-    return add_run(settings.out, record, files)
+    run = add_run(record.settings.out, record, files | dict(more_files))
+    create_markdown_artifact(as_markdown(record), key="csdt-run", description=f"Run {record.id}")
+    return run

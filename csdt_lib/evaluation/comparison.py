@@ -1,39 +1,78 @@
 """Price the model's rivals on the rows that it was itself judged on."""
 
-from statistics import fmean
+from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
+from csdt_lib.errors import InputError
+from csdt_lib.evaluation.answers import SIZE, Answers
+from csdt_lib.evaluation.figures import Judged
 from csdt_lib.evaluation.results import Comparison, Saved, SavedAtSize
-from csdt_lib.evaluation.rounds import HeldOut, Rival
-from csdt_lib.tables.columns import Floats
+from csdt_lib.evaluation.significance import corrected_t, margin
+from csdt_lib.evaluation.truth import Truth, share
+from csdt_lib.tables.columns import Integers, level_names
+from csdt_lib.tables.labels import meaning
 
-_TWO_SIDED_95 = 1.96
+
+@dataclass(frozen=True)
+class Contest:
+    judged: Judged
+    units: Integers
+    rounds: Integers
+    test_to_training: float = 0
+
+    def saved(self, decisions: Integers) -> Saved:
+        truth, judged = self.judged.truth, self.judged
+        extra = truth.weights * (truth.incurred(decisions) - truth.incurred(judged.decisions))
+        by_round = np.bincount(self.rounds, extra) / np.bincount(self.rounds, truth.weights)
+        test = corrected_t(by_round, np.zeros_like(by_round), self.test_to_training)
+        flagged, (money_saved, savings) = decisions == truth.positive, truth.saved(decisions)
+        return Saved(
+            money_saved=money_saved,
+            savings=savings,
+            alerts=truth.total(flagged),
+            accuracy=truth.total(decisions == truth.actual) / truth.weights.sum(),
+            recall=share(truth.total(flagged & truth.is_case), truth.total(truth.is_case)),
+            margin=margin(extra, self.units),
+            p_value=test and test.p_value,
+        )
 
 
-def compare(held_out: HeldOut) -> Comparison:
-    truth = held_out.truth
-    model_costs = truth.incurred(held_out.flagged)
-
-    def saved(flagged: Floats) -> Saved:
-        costs = truth.incurred(flagged)
-        money_saved, savings = truth.saved(costs.sum())
-        error = np.sqrt(len(costs) * (costs - model_costs).var())
-        return Saved(money_saved=money_saved, savings=savings, margin=_TWO_SIDED_95 * error)
-
-    def saved_by(rival: Rival) -> Saved | None:
-        return saved(held_out.flagged_by(rival)) if held_out.has(rival) else None
-
+def compare(
+    judged: Judged, units: Integers, answers: Answers, current: Integers | None
+) -> Comparison:
+    """`current` holds the team's own decision for each of the answers' rows."""
+    test_to_training = len(answers.rows) / answers.rounds["trained"].sum()
+    contest = Contest(judged, units, answers.rows["round"].to_numpy(), test_to_training)
+    named = (name for name in Comparison.model_fields if name in answers.rows)
+    limits = (name for name in answers.rounds.columns if name.startswith(SIZE))
     return Comparison(
-        model=saved(held_out.flagged),
-        no_splits=saved(held_out.flagged_by("no splits")),
+        **{name: contest.saved(answers.decisions(name)) for name in named},
+        current=None if current is None else contest.saved(current),
         by_size=tuple(
             SavedAtSize(
-                **dict(saved(held_out.flagged_by(limit))), max_splits=limit, splits=fmean(used)
+                **dict(contest.saved(answers.decisions(name))),
+                max_splits=int(name.removeprefix(SIZE)),
+                splits=answers.rounds[name].mean(),
             )
-            for limit, used in held_out.splits_used.items()
+            for name in limits
         ),
-        black_box=saved_by("black box"),
-        no_tables=saved_by("no tables"),
-        all_columns=saved_by("all columns"),
     )
+
+
+def decisions_in(column: pd.Series, truth: Truth) -> Integers:
+    """Each cell is a class or, for two classes, yes for an alert and no for none."""
+    known: dict[float | str, int] = {}
+    if len(truth.classes) == 2:
+        known = {1.0: truth.positive, 0.0: 1 - truth.positive}
+    known |= {meaning(label): index for index, label in enumerate(truth.classes)}
+    codes, levels = level_names(column)
+    strangers = [level for level in levels if meaning(level) not in known]
+    if strangers or (codes < 0).any():
+        held = repr(strangers[0][:40]) if strangers else "blanks"
+        raise InputError(
+            f"The current decisions, {column.name!r}, hold {held}. Write each as a class of the "
+            "target or, with two classes, as yes for an alert and no for none."
+        )
+    return np.array([known[meaning(level)] for level in levels])[codes]

@@ -3,17 +3,32 @@
 import numpy as np
 import pandas as pd
 
+from csdt_lib.evaluation.plan import Plan
 from csdt_lib.tables.columns import Integers
 
 SAMPLE_ROWS = 2_000
 
 
-def distinct_rows(table: pd.DataFrame) -> Integers:
-    """A number for each row, from 0, which rows equal in every column share."""
-    return pd.factorize(pd.util.hash_pandas_object(table, index=False))[0]
+def originals(table: pd.DataFrame) -> Integers:
+    """A number for each row, from 0, which its copies share.
 
-
-def repeats_are_copies(table: pd.DataFrame) -> bool:
-    """Whether the columns allow so many different rows that chance would seldom repeat one."""
+    Where the columns allow so few different rows that chance would repeat them, none is a copy.
+    """
+    numbers = np.arange(len(table))
     values = table.iloc[:: len(table) // SAMPLE_ROWS + 1].nunique(dropna=False)
-    return bool(np.log(values).sum() > 2 * np.log(len(table)))
+    if np.log(values).sum() <= 2 * np.log(len(table)):
+        return numbers
+    # The most varied column clears most rows, so that few need hashing.
+    alike = np.flatnonzero(table[values.idxmax()].duplicated(keep=False))
+    hashes = pd.util.hash_pandas_object(table.take(alike), index=False)
+    numbers[alike] = len(table) + pd.factorize(hashes)[0]
+    return pd.factorize(numbers)[0]
+
+
+def repeated_across(plan: Plan, table: pd.DataFrame) -> int:
+    """How many rows are held out while a copy of them is trained on."""
+    original, repeated = originals(table), np.zeros(len(table), bool)
+    if original.max() + 1 < len(table):
+        for training, held_out, _ in plan:
+            repeated[held_out] |= np.isin(original[held_out], original[training], kind="table")
+    return int(repeated.sum())

@@ -1,23 +1,32 @@
-"""Estimate what a recipe saves on rows that it has not seen."""
+"""Estimate what a recipe saves on rows that it has not seen, or judge a model on new rows."""
 
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
 import pandas as pd
 
 from csdt_lib.costs.costs import Label
-from csdt_lib.errors import InputError
-from csdt_lib.evaluation.comparison import compare
-from csdt_lib.evaluation.figures import Truth
-from csdt_lib.evaluation.ranking import Ranking
-from csdt_lib.evaluation.results import Evaluation
-from csdt_lib.evaluation.rounds import flags, run_rounds
-from csdt_lib.evaluation.splits import splits_of
-from csdt_lib.imbalance.rows import Rows
+from csdt_lib.errors import require_columns
+from csdt_lib.evaluation import breakdowns
+from csdt_lib.evaluation.answers import Answers, Examiner
+from csdt_lib.evaluation.bootstrap import blended
+from csdt_lib.evaluation.comparison import Contest, compare, decisions_in
+from csdt_lib.evaluation.copies import repeated_across
+from csdt_lib.evaluation.figures import Judged, calibration, classification, figures, wrong_costs
+from csdt_lib.evaluation.intervals import intervals
+from csdt_lib.evaluation.leaks import suspects
+from csdt_lib.evaluation.plan import Positions
+from csdt_lib.evaluation.ranking import card_precision, ranked
+from csdt_lib.evaluation.results import Comparison, Evaluation, Figures
+from csdt_lib.evaluation.rounds import Study
+from csdt_lib.evaluation.splits import group_numbers
+from csdt_lib.evaluation.truth import Truth
+from csdt_lib.evaluation.windows import local_times
 from csdt_lib.model.model import Model
-from csdt_lib.recipe import costs_of
 from csdt_lib.settings import TrainSettings
-
-OUT_OF_BAG_WEIGHT = 0.632
-MIN_ROWS_PER_CLASS_FOR_FOLDS = 2
-MIN_ROWS_PER_CLASS_FOR_BOOTSTRAP = 10
+from csdt_lib.settings.estimation import JudgingSettings
+from csdt_lib.tables.columns import Floats, Integers, feature_names
 
 
 def evaluate(
@@ -27,68 +36,100 @@ def evaluate(
     positive: Label,
     model: Model,
 ) -> Evaluation:
-    """`model` is the one fitted to all these rows; only the bootstrap's formula looks at it."""
-    rows = Rows(features, labels)
-    truth = Truth.of(rows.actual(positive), costs_of(settings).per_row(features))
-    if settings.estimation == "bootstrap":
-        return _bootstrap(rows, truth, settings, positive, model)
-    return _cross_validate(rows, truth, settings, positive)
+    """Run every round here and now. `model` is the one fitted to all these rows."""
+    study = Study.of(features, labels, settings, positive)
+    return summarise(study, study.run(range(len(study.plan))), model)
 
 
-def _cross_validate(
-    rows: Rows, truth: Truth, settings: TrainSettings, positive: Label
-) -> Evaluation:
-    rare = _rare_rows(truth, MIN_ROWS_PER_CLASS_FOR_FOLDS, "Cross-validation")
-    folds = min(settings.folds, rare)
-    splits = splits_of(rows.features, rows.labels, settings, positive)
-    held_out = run_rounds(rows, truth, splits, settings, positive)
-    ranking = truth.ranking(held_out.risk)
-    fewer = f"The rare class has only {rare} rows, so {folds} folds replace {settings.folds}."
+def summarise(study: Study, answers: Answers, model: Model) -> Evaluation:
+    """Pool the rounds' answers. The final `model` gives only its rules, and the .632 blend."""
+    features, labels, _ = study.rows
+    settings, rows = study.settings, answers.rows["row"].to_numpy()
+    held_out = answers.judged(study.truth, _weights(rows, study))
+    in_training = study.examiner.judge(model, features)
+    current = None if study.current is None else study.current[rows]
+    comparison = compare(held_out, _units(features, settings)[rows], answers, current)
+
+    judged, blend = held_out, None
+    if settings.method.startswith("bootstrap"):
+        judged, blend = blended(held_out, in_training, plus=settings.method == "bootstrap+")
+        rows = np.r_[rows, : len(features)]
+    seen = features[feature_names(features, settings.ignore)]
     return Evaluation(
-        **dict(truth.figures(held_out.flagged, ranking)),
-        comparison=compare(held_out),
-        estimation="kfold",
-        method=f"Stratified {folds}-fold cross-validation, pooled over the held-out rows",
-        folds=tuple(held_out.figures),
-        gains=ranking.gains(),
-        notes=(fewer,) if folds < settings.folds else (),
-    )
-
-
-def _bootstrap(
-    rows: Rows, truth: Truth, settings: TrainSettings, positive: Label, model: Model
-) -> Evaluation:
-    _rare_rows(truth, MIN_ROWS_PER_CLASS_FOR_BOOTSTRAP, "The bootstrap")
-    splits = splits_of(rows.features, rows.labels, settings, positive)
-    held_out = run_rounds(rows, truth, splits, settings, positive)
-
-    in_training = flags(model, rows.features, settings.n_jobs)
-    ranked_in_training = truth.ranking(model.risk(rows.features, settings.n_jobs))
-    weights = [OUT_OF_BAG_WEIGHT, 1 - OUT_OF_BAG_WEIGHT]
-    flagged = weights[0] * held_out.flagged + weights[1] * in_training
-    # Ranking rows by their mean risk would judge an ensemble of the rounds, not one model.
-    out_of_bag = Ranking.mean(held_out.rankings)
-    ranking = Ranking.mean([out_of_bag, ranked_in_training], weights)
-    comparison = compare(held_out)
-    saved_out_of_bag = comparison.model.money_saved
-    return Evaluation(
-        **dict(truth.figures(flagged, ranking)),
+        **_findings(judged, rows, features, settings, whole_days=settings.method == "out-of-time"),
+        estimation=settings.method,
+        method=study.plan.method,
         comparison=comparison,
-        estimation="bootstrap",
-        method=f"The .632 bootstrap, stratified, over {settings.rounds} rounds",
-        folds=tuple(held_out.figures),
-        gains=ranking.gains(),
-        notes=(
-            "The .632 bootstrap takes 36.8% of each figure from the training rows, which flatters "
-            f"a model that overfits. Out of bag alone, the money saved is {saved_out_of_bag:,.2f}.",
-        ),
+        rules=breakdowns.rules(model, features, in_training),
+        folds=() if settings.method == "leave-one-out" else _by_round(held_out, answers),
+        blend=blend,
+        suspects=suspects(seen.drop(columns=list(settings.allow), errors="ignore"), labels),
+        repeated_rows=repeated_across(study.plan, seen),
+        notes=study.plan.notes,
     )
 
 
-def _rare_rows(truth: Truth, needed: int, method: str) -> int:
-    rare = int(min(truth.actual.sum(), (~truth.actual).sum()))
-    if rare < needed:
-        raise InputError(
-            f"{method} needs at least {needed} rows of each class, and the rare class has {rare}."
-        )
-    return rare
+def evaluate_model(
+    model: Model,
+    features: pd.DataFrame,
+    labels: pd.Series,
+    settings: JudgingSettings | None = None,
+    budget: int | None = None,
+) -> Evaluation:
+    """Judge a finished model, under its own costs, on rows that it has not learnt from."""
+    settings = settings or JudgingSettings()
+    require_columns(settings.columns, features.columns, "the evaluation")
+    truth = Truth.of(features, labels, model.costs, model.classes, model.positive)
+    judged = Examiner(truth, settings, budget).judge(model, features)
+    contest = Contest(judged, _units(features, settings), np.zeros(len(features), np.intp))
+    current = settings.current and contest.saved(decisions_in(features[settings.current], truth))
+    return Evaluation(
+        **_findings(judged, np.arange(len(features)), features, settings, whole_days=True),
+        estimation=None,
+        method="The saved model on newly labelled rows",
+        comparison=Comparison(model=contest.saved(judged.decisions), current=current or None),
+        rules=breakdowns.rules(model, features, judged),
+    )
+
+
+def _findings(
+    judged: Judged,
+    rows: Positions,
+    features: pd.DataFrame,
+    settings: JudgingSettings,
+    whole_days: bool,
+) -> dict[str, Any]:
+    """All that follows from one model's answers for these `rows` of the table."""
+    found, units = figures(judged), _units(features, settings)[rows]
+    when = local_times(features[settings.time]).take(rows) if settings.time else None
+    cards = None
+    if when is not None and settings.group and whole_days:
+        cards = card_precision(judged.risk, judged.truth.is_case, units, when, settings.top_cards)
+    return dict(found) | {
+        "intervals": intervals(judged, found, units),
+        "classification": classification(judged),
+        "ranked": ranked(judged.truth, judged.ranking) if judged.ranking.is_defined else None,
+        "calibration": calibration(judged),
+        "card_precision": cards,
+        "wrong_costs": wrong_costs(judged),
+        "segments": breakdowns.segments(judged, rows, features[list(settings.segment)]),
+        "periods": () if when is None else breakdowns.periods(judged, when),
+    }
+
+
+def _weights(rows: Positions, study: Study) -> Floats:
+    """Subsampling gives the mean of its holdouts. Otherwise each row that is judged weighs 1."""
+    if study.settings.method == "subsampling":
+        return np.full(len(rows), 1 / len(study.plan))
+    return np.asarray(1 / np.bincount(rows)[rows])
+
+
+def _units(features: pd.DataFrame, settings: JudgingSettings) -> Integers:
+    return group_numbers(features[settings.group]) if settings.group else np.arange(len(features))
+
+
+def _by_round(held_out: Judged, answers: Answers) -> tuple[Figures, ...]:
+    whole = replace(held_out, truth=replace(held_out.truth, weights=np.ones(len(answers.rows))))
+    return tuple(
+        figures(whole.take(rows)) for rows in answers.rows.groupby("round").indices.values()
+    )

@@ -1,79 +1,157 @@
 """Count and price a set of decisions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from statistics import fmean
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from csdt_lib.costs.row_costs import RowCosts
 from csdt_lib.evaluation.ranking import Ranking
-from csdt_lib.evaluation.results import Confusion, Figures
-from csdt_lib.tables.columns import Flags, Floats
+from csdt_lib.evaluation.results import (
+    Calibration,
+    CalibrationBin,
+    Classification,
+    Figures,
+    Rates,
+    WrongCosts,
+)
+from csdt_lib.evaluation.significance import wilson
+from csdt_lib.evaluation.truth import Truth, share
+from csdt_lib.tables.columns import Flags, Floats, Integers
+
+# Fine near 0, where nearly all rows of a rare class's table lie.
+CALIBRATION_EDGES = (0.001, 0.003, 0.01, 0.03, 0.1, 0.2, 0.4, 0.6, 0.8, 0.9)
+COST_FACTORS = (0.25, 0.5, 1, 2, 4)
 
 
 @dataclass(frozen=True)
-class Truth:
-    """What some rows really were, and what each decision on them costs."""
+class Judged:
+    """A model's answers beside the truth."""
 
-    actual: Flags
-    if_passed: Floats
-    if_flagged: Floats
+    truth: Truth
+    decisions: Integers
+    chances: Floats  # by row, then by class
 
-    @classmethod
-    def of(cls, actual: Flags, costs: RowCosts) -> "Truth":
-        return cls(actual, costs.incurred(actual, False), costs.incurred(actual, True))
-
-    def take(self, rows: NDArray[np.intp]) -> "Truth":
-        return Truth(self.actual[rows], self.if_passed[rows], self.if_flagged[rows])
+    def take(self, rows: Any) -> "Judged":
+        return Judged(self.truth.take(rows), self.decisions[rows], self.chances[rows])
 
     @property
-    def loss(self) -> Floats:
-        """What missing each positive would lose. A refund loses nothing."""
-        return np.maximum(self.if_passed, 0) * self.actual
+    def flagged(self) -> Flags:
+        return np.asarray(self.decisions == self.truth.positive)
 
     @property
-    def baseline_cost(self) -> float:
-        return float(min(self.if_passed.sum(), self.if_flagged.sum()))
+    def risk(self) -> Floats:
+        return self.chances[:, self.truth.positive]
 
-    def incurred(self, flagged: Floats) -> Floats:
-        return flagged * self.if_flagged + (1 - flagged) * self.if_passed
+    @cached_property
+    def ranking(self) -> Ranking:
+        return Ranking.of(self.risk, self.truth.is_case, self.truth.weights)
 
-    def saved(self, cost: float) -> tuple[float, float | None]:
-        """The money saved by decisions of this total cost, and its share of the baseline cost."""
-        baseline_cost = self.baseline_cost
-        return baseline_cost - cost, _share(baseline_cost - cost, baseline_cost)
 
-    def ranking(self, risk: Floats) -> Ranking:
-        return Ranking.of(risk, self.actual, self.loss)
+def figures(judged: Judged) -> Figures:
+    truth, flagged = judged.truth, judged.flagged
+    rows, positives, alerts = truth.weights.sum(), truth.total(truth.is_case), truth.total(flagged)
+    caught = truth.total(flagged & truth.is_case)
+    money_saved, savings = truth.saved(judged.decisions)
+    return Figures(
+        rows=round(rows, 6),
+        positives=round(positives, 6),
+        alerts=alerts,
+        caught=caught,
+        model_cost=truth.baseline_cost - money_saved,
+        baseline_cost=truth.baseline_cost,
+        baseline=truth.classes[truth.baseline],
+        money_saved=money_saved,
+        savings=savings,
+        accuracy=truth.total(judged.decisions == truth.actual) / rows,
+        precision=share(caught, alerts),
+        recall=share(caught, positives),
+        money_caught=share(truth.total(truth.loss * flagged), truth.total(truth.loss)),
+        auc=judged.ranking.auc,
+        average_precision=judged.ranking.average_precision,
+    )
 
-    def figures(self, flagged: Floats, ranking: Ranking) -> Figures:
-        """`flagged` is 1 or 0 for each row, or the share of several models that flag it."""
-        rows, positives = len(self.actual), int(self.actual.sum())
-        tp, fp = flagged[self.actual].sum(), flagged[~self.actual].sum()
-        model_cost = self.incurred(flagged).sum()
-        money_saved, savings = self.saved(model_cost)
-        loss = self.loss
-        return Figures(
-            rows=rows,
-            positives=positives,
-            confusion=Confusion(tp=tp, fp=fp, fn=positives - tp, tn=rows - positives - fp),
-            alerts=tp + fp,
-            model_cost=model_cost,
-            baseline_cost=self.baseline_cost,
-            baseline="pass all" if self.if_passed.sum() == self.baseline_cost else "flag all",
-            money_saved=money_saved,
-            savings=savings,
-            precision=_share(tp, tp + fp),
-            recall=_share(tp, positives),
-            money_caught=_share((loss * flagged).sum(), loss.sum()),
-            auc=_defined(ranking.auc),
-            average_precision=_defined(ranking.average_precision),
+
+def classification(judged: Judged) -> Classification:
+    truth, count = judged.truth, len(judged.truth.classes)
+    cells = np.bincount(truth.actual * count + judged.decisions, truth.weights, count**2)
+    confusion = cells.reshape(count, count)
+    tp = confusion.diagonal()
+    fn, fp = confusion.sum(axis=1) - tp, confusion.sum(axis=0) - tp
+    against_the_rest = np.column_stack([tp, fn, fp, np.maximum(cells.sum() - tp - fn - fp, 0)])
+    is_class = truth.actual[:, None] == np.arange(count)
+    by_class = [
+        _rates(counts, Ranking.of(chances, is_hit, truth.weights))
+        for counts, chances, is_hit in zip(
+            against_the_rest, judged.chances.T, is_class.T, strict=True
         )
+    ]
+    pooled = Ranking.of(judged.chances.ravel(), is_class.ravel(), truth.weights.repeat(count))
+    return Classification(
+        classes=truth.classes,
+        confusion=confusion.tolist(),
+        error=fn.sum() / cells.sum(),
+        by_class=tuple(by_class),
+        macro=Rates(**{name: _mean_of(by_class, name) for name in Rates.model_fields}),
+        micro=_rates(against_the_rest.sum(axis=0), pooled),
+    )
 
 
-def _share(part: float, whole: float) -> float | None:
-    return part / whole if whole > 0 else None
+def calibration(judged: Judged) -> Calibration:
+    truth, ranking = judged.truth, judged.ranking
+    if len(truth.classes) > 2:
+        is_right = judged.chances.argmax(axis=1) == truth.actual
+        ranking = Ranking.of(judged.chances.max(axis=1), is_right, truth.weights)
+    sizes, bin_of = ranking.hits + ranking.others, np.digitize(ranking.risks, CALIBRATION_EDGES)
+    rows, expected, hits = (
+        np.bincount(bin_of, each) for each in (sizes, sizes * ranking.risks, ranking.hits)
+    )
+    return Calibration(
+        brier=ranking.brier,
+        predicted=expected.sum() / rows.sum(),
+        observed=hits.sum() / rows.sum(),
+        bins=tuple(
+            CalibrationBin(rows=n, predicted=p / n, observed=hit / n, interval=wilson(hit / n, n))
+            for n, p, hit in zip(rows, expected, hits, strict=True)
+            if n
+        ),
+    )
 
 
-def _defined(figure: float) -> float | None:
-    return None if np.isnan(figure) else figure
+def wrong_costs(judged: Judged) -> tuple[WrongCosts, ...]:
+    truth = judged.truth
+    is_miss = truth.is_case[:, None] & (np.arange(len(truth.classes)) != truth.positive)
+
+    def under(factor: float) -> WrongCosts:
+        real = replace(truth, costs=np.where(is_miss, factor * truth.costs, truth.costs))
+        money_saved, savings = real.saved(judged.decisions)
+        return WrongCosts(factor=factor, money_saved=money_saved, savings=savings)
+
+    return tuple(map(under, COST_FACTORS))
+
+
+def _rates(counts: Floats, ranking: Ranking) -> Rates:
+    """`counts` are TP, FN, FP and TN."""
+    tp, fn, fp, tn = counts
+
+    def f(beta: float) -> float | None:
+        return share((1 + beta**2) * tp, (1 + beta**2) * tp + beta**2 * fn + fp)
+
+    return Rates(
+        precision=share(tp, tp + fp),
+        recall=share(tp, tp + fn),
+        specificity=share(tn, tn + fp),
+        false_positive_rate=share(fp, tn + fp),
+        false_negative_rate=share(fn, tp + fn),
+        f1=f(1),
+        f2=f(2),
+        f_half=f(0.5),
+        auc=ranking.auc,
+        average_precision=ranking.average_precision,
+    )
+
+
+def _mean_of(by_class: list[Rates], name: str) -> float | None:
+    defined = [value for each in by_class if (value := getattr(each, name)) is not None]
+    return fmean(defined) if defined else None

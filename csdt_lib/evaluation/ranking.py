@@ -1,57 +1,112 @@
-"""How well risks put the positives first: AUC, average precision and the gains curves."""
+"""How well risks put the cases first: AUC, average precision, gains, deciles and cards."""
 
-from dataclasses import astuple, dataclass
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import average_precision_score, brier_score_loss, roc_auc_score
 
-from csdt_lib.evaluation.results import Gains
-from csdt_lib.tables.columns import Flags, Floats
+from csdt_lib.evaluation.results import Decile, Gains, Ranked, Series
+from csdt_lib.evaluation.truth import Truth
+from csdt_lib.tables.columns import Flags, Floats, Integers
 
 # Whole percents, and finer steps below 5%, where a rare class is won or lost.
 REVIEWED = np.unique(np.r_[0:100, 100:500:10, 500:10_001:100]) / 10_000
+THRESHOLDS = np.union1d(np.geomspace(1e-4, 1, 81).round(7), np.arange(101) / 100)
 
 
 @dataclass(frozen=True)
 class Ranking:
-    """Undefined figures are NaN. The curves are read at `REVIEWED`."""
+    """Rows of equal risk are one step, so their order in the table cannot matter."""
 
-    auc: float
-    average_precision: float
-    cases: Floats
-    money: Floats
-
-    @classmethod
-    def of(cls, risk: Floats, actual: Flags, loss: Floats) -> "Ranking":
-        """Rows of equal risk are one step, so their order in the table cannot matter."""
-        steps, _ = pd.factorize(-risk, sort=True)
-        rows, hits, money = (
-            np.r_[0, np.bincount(steps, weights).cumsum()] for weights in (None, actual, loss)
-        )
-        recall, reviewed = _shares(hits), _shares(rows)
-        return cls(
-            auc=float(np.trapezoid(recall, _shares(rows - hits))),
-            average_precision=float((np.diff(recall) * hits[1:] / rows[1:]).sum()),
-            cases=np.interp(REVIEWED, reviewed, recall),
-            money=np.interp(REVIEWED, reviewed, _shares(money)),
-        )
+    step: Integers  # of each row, from the riskiest
+    risks: Floats
+    hits: Floats
+    others: Floats
 
     @classmethod
-    def mean(cls, rankings: list["Ranking"], weights: list[float] | None = None) -> "Ranking":
-        """Each figure's mean over the rankings that define it."""
-        figures = (np.ma.masked_invalid(each) for each in zip(*map(astuple, rankings), strict=True))
-        auc, precision, cases, money = (
-            np.ma.filled(np.ma.average(each, axis=0, weights=weights), np.nan) for each in figures
-        )
-        return cls(float(auc), float(precision), cases, money)
+    def of(cls, risk: Floats, is_hit: Flags, weights: Floats) -> "Ranking":
+        step, falling = pd.factorize(-risk, sort=True)
+        hits, others = (np.bincount(step, weights * each) for each in (is_hit, ~is_hit))
+        return cls(step, -falling, hits, others)  # type: ignore[arg-type]
 
-    def gains(self) -> Gains:
-        return Gains(
+    @property
+    def is_defined(self) -> bool:
+        return bool(self.hits.any() and self.others.any())
+
+    @property
+    def auc(self) -> float | None:
+        return self._score(roc_auc_score) if self.is_defined else None
+
+    @property
+    def average_precision(self) -> float | None:
+        return self._score(average_precision_score) if self.is_defined else None
+
+    @property
+    def brier(self) -> float:
+        return self._score(brier_score_loss)
+
+    def _score(self, metric: Callable[..., float]) -> float:
+        """A step is two weighted rows, so a tree's million rows cost no more than its leaves."""
+        is_hit, weights = np.repeat([1, 0], len(self.risks)), np.r_[self.hits, self.others]
+        return float(metric(is_hit, np.tile(self.risks, 2), sample_weight=weights))
+
+
+def ranked(truth: Truth, ranking: Ranking) -> Ranked:
+    if_flagged = truth.costs[:, truth.positive]
+    gain, ones = truth.if_passed - if_flagged, np.ones(len(if_flagged))
+
+    def running(values: Floats | Flags, steps: Integers | Flags = ranking.step) -> Floats:
+        return np.append(0, np.bincount(steps, truth.weights * values).cumsum())
+
+    def curve(values: Floats | Flags, steps: Integers | Flags = ranking.step) -> Series:
+        rows, totals = running(ones, steps), running(values, steps)
+        return tuple(np.interp(REVIEWED * rows[-1], rows, totals).round(6).tolist())
+
+    rows, hits, loss = running(ones), running(truth.is_case), truth.total(truth.loss)
+    tenths = np.linspace(0, rows[-1], 11)
+    found = np.interp(tenths, rows, hits)
+    profit = running(gain)[np.searchsorted(-ranking.risks, -THRESHOLDS, side="right")]
+
+    def decile(reviewed: float, found: float) -> Decile:
+        response, captured = found / reviewed, found / hits[-1]
+        lift = response * rows[-1] / hits[-1]
+        return Decile(rows=reviewed, hits=found, response=response, captured=captured, lift=lift)
+
+    return Ranked(
+        gains=Gains(
             reviewed=REVIEWED.tolist(),
-            cases=self.cases.round(6).tolist(),
-            money=None if np.isnan(self.money).any() else self.money.round(6).tolist(),
-        )
+            cases=curve(truth.is_case / hits[-1]),
+            money=curve(truth.loss / loss) if loss else None,
+            outlay=curve(if_flagged),
+            profit=curve(gain),
+            perfect_outlay=curve(if_flagged, ~truth.is_case),
+            perfect_profit=curve(gain, ~truth.is_case),
+        ),
+        deciles=tuple(map(decile, np.diff(tenths), np.diff(found))),
+        cumulative_deciles=tuple(map(decile, tenths[1:], found[1:])),
+        thresholds=THRESHOLDS.tolist(),
+        cost_at_threshold=(truth.total(truth.if_passed) - profit).round(6).tolist(),
+    )
 
 
-def _shares(running_total: Floats) -> Floats:
-    return np.asarray(running_total / (running_total[-1] or np.nan))
+def card_precision(risk: Floats, is_case: Flags, cards: Integers, when: pd.Series, k: int) -> float:
+    """The share of each day's k riskiest cards that are compromised, averaged over the days.
+
+    A card that has been caught leaves the later days. Tied cards share the last places pro rata.
+    """
+    rows = pd.DataFrame(
+        {"day": when.dt.normalize().array, "card": cards, "risk": risk, "hit": is_case}
+    )
+    at_large, daily = np.ones(cards.max() + 1), []
+    for _, today in rows.groupby(["day", "card"], as_index=False).max().groupby("day"):
+        card, hit = today["card"].to_numpy(), today["hit"].to_numpy()
+        ranking = Ranking.of(today["risk"].to_numpy(), hit, at_large[card])
+        sizes = ranking.hits + ranking.others
+        places = np.clip(k - (sizes.cumsum() - sizes), 0, sizes)
+        checked = np.divide(places, sizes, out=np.zeros(len(sizes)), where=sizes > 0)
+        caught = at_large[card] * hit * checked[ranking.step]
+        at_large[card] -= caught
+        daily.append(caught.sum() / k)
+    return float(np.mean(daily))

@@ -1,104 +1,120 @@
-"""Refit the whole recipe on each split, and gather its answers for the rows held out."""
+"""Refit the whole recipe on a split, and gather its answers for the rows held out."""
 
-from collections import defaultdict
+import time
 from collections.abc import Iterable
-from typing import Literal
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from csdt_lib import recipe
-from csdt_lib.costs.costs import Label
-from csdt_lib.evaluation.figures import Truth
-from csdt_lib.evaluation.plan import Split
-from csdt_lib.evaluation.ranking import Ranking
-from csdt_lib.evaluation.results import Figures
+from csdt_lib.costs.costs import Label, plain
+from csdt_lib.estimators.boosted import BoostedTreesClassifier
+from csdt_lib.estimators.tree import CostSensitiveTreeClassifier
+from csdt_lib.evaluation.answers import MODEL, SIZE, Answers, Examiner
+from csdt_lib.evaluation.comparison import decisions_in
+from csdt_lib.evaluation.plan import Plan
+from csdt_lib.evaluation.results import BLACK_BOX_TREES
+from csdt_lib.evaluation.splits import splits_of
+from csdt_lib.evaluation.truth import Truth
 from csdt_lib.imbalance.rows import Rows
 from csdt_lib.model.model import Model
-from csdt_lib.settings import RecipeSettings
-from csdt_lib.tables.columns import Flags, Floats
-
-# A way to decide that is priced beside the model's own. A number is a limit on the splits.
-Rival = Literal["no splits", "black box", "no tables", "all columns"] | int
+from csdt_lib.model.parts import Node, Tree
+from csdt_lib.settings import TrainSettings
+from csdt_lib.tables.columns import Integers
 
 
-class HeldOut:
-    """Each round's results, and each row's answers averaged over the rounds that held it out."""
+@dataclass(frozen=True)
+class Study:
+    """Labelled rows, and how a recipe is to be tested on them."""
 
-    def __init__(self, truth: Truth) -> None:
-        self.truth = truth
-        self.rankings: list[Ranking] = []
-        self.figures: list[Figures] = []
-        self.splits_used: dict[int, list[int]] = defaultdict(list)  # by limit, then by round
-        size = len(truth.actual)
-        self._times, self._risk, self._flags = np.zeros((3, size))
-        # Counted against the model's, so a rival that sits a round out decides as the model does.
-        self._extra_flags: dict[Rival, NDArray[np.int16]] = {}
+    rows: Rows
+    settings: TrainSettings
+    examiner: Examiner
+    plan: Plan
+    current: Integers | None  # the team's own decisions
 
-    def add(
-        self, rows: NDArray[np.intp], risk: Floats, flagged: Flags, rivals: dict[Rival, Flags]
-    ) -> None:
-        self._times[rows] += 1
-        self._risk[rows] += risk
-        self._flags[rows] += flagged
-        for rival, theirs in rivals.items():
-            extra = self._extra_flags.setdefault(rival, np.zeros(len(self._times), np.int16))
-            extra[rows] += theirs.astype(np.int16) - flagged
-        truth = self.truth.take(rows)
-        self.rankings.append(truth.ranking(risk))
-        self.figures.append(truth.figures(flagged.astype(np.float64), self.rankings[-1]))
+    @classmethod
+    def of(
+        cls, features: pd.DataFrame, labels: pd.Series, settings: TrainSettings, positive: Label
+    ) -> "Study":
+        classes = sorted(map(plain, labels.unique()))
+        truth = Truth.of(features, labels, settings.costs.build(), classes, positive)
+        examiner = Examiner(truth, settings, settings.budget, settings.n_jobs)
+        plan = splits_of(features, labels, settings, positive)
+        current = decisions_in(features[settings.current], truth) if settings.current else None
+        return cls(Rows(features, labels), settings, examiner, plan, current)
 
     @property
-    def risk(self) -> Floats:
-        return np.asarray(self._risk / self._times)
+    def truth(self) -> Truth:
+        return self.examiner.truth
 
-    @property
-    def flagged(self) -> Floats:
-        return np.asarray(self._flags / self._times)
+    def positive_among(self, rows: Rows) -> Label:
+        """Of many classes, the rarest may have no row in some round. Any other then stands in."""
+        positive = self.truth.classes[self.truth.positive]
+        return positive if rows.actual(positive).any() else plain(rows.labels.iloc[0])
 
-    def has(self, rival: Rival) -> bool:
-        return rival in self._extra_flags
+    def run(self, rounds: Iterable[int]) -> Answers:
+        return Answers.joined(map(self._run_round, rounds))
 
-    def flagged_by(self, rival: Rival) -> Floats:
-        return np.asarray((self._flags + self._extra_flags[rival]) / self._times)
+    def fit(self, rows: Rows) -> tuple[dict[str, Model], float]:
+        """The recipe's model and its rivals, named as in `Comparison`, and the model's seconds."""
+        start = time.perf_counter()
+        positive, settings = self.positive_among(rows), self.settings
+        balanced = recipe.balance(rows.features, rows.labels, settings, positive, rows.weights)
+        reduction = recipe.reduce_columns(balanced, settings, positive)
+        model, alternatives = recipe.train_with_alternatives(
+            balanced, reduction, settings, positive
+        )
+        models, seconds = {MODEL: model}, time.perf_counter() - start
+        if alternatives:
+            models |= {f"{SIZE}{limit}": each for limit, each in alternatives.by_size.items()}
+            models["black_box"] = alternatives.black_box
+        if settings.max_tables and model.level_tables():
+            no_tables = settings.model_copy(update={"max_tables": 0})
+            models["no_tables"] = recipe.train(balanced, reduction, no_tables, positive)
+        if reduction.dropped:
+            models["all_columns"] = recipe.train(balanced, reduction.undone(), settings, positive)
+        return models | self._outsiders(rows, models), seconds
+
+    def _run_round(self, number: int) -> Answers:
+        training, held_out, times = self.plan.split(number)
+        models, seconds = self.fit(self.rows.take(training, times))
+        table, ask = self.rows.features.take(held_out), self.examiner
+        sheet = ask.sheet(models.pop(MODEL), table).assign(
+            round=number,
+            row=held_out,
+            **{name: ask.decisions(rival, table) for name, rival in models.items()},
+        )
+        sizes = {name: each.n_splits_ for name, each in models.items() if name.startswith(SIZE)}
+        facts = {"round": number, "trained": len(training), "seconds": seconds}
+        return Answers(sheet, pd.DataFrame([facts | sizes]))
+
+    def _outsiders(self, rows: Rows, models: dict[str, Model]) -> dict[str, Model]:
+        """What a team might use in place of this recipe."""
+        model, settings = models[MODEL], self.settings
+        shared: dict[str, Any] = {"ignore": settings.ignore, "positive": model.positive}
+        shared |= {"n_jobs": settings.n_jobs, "random_state": settings.seed}
+        learners = {"cost_blind": CostSensitiveTreeClassifier(**shared)}
+        # Leave-one-out would spend nearly all its time on the black box.
+        if model.is_readable and "black_box" not in models and settings.method != "leave-one-out":
+            learners["black_box"] = BoostedTreesClassifier(
+                model.costs, n_estimators=BLACK_BOX_TREES, **shared
+            )
+        fitted = {name: learner.fit(*rows).model_ for name, learner in learners.items()}
+        return fitted | {"no_splits": _without_splits(model, rows)}
 
 
-def run_rounds(
-    rows: Rows, truth: Truth, splits: Iterable[Split], settings: RecipeSettings, positive: Label
-) -> HeldOut:
-    """Rounds take turns, each on all cores, so only one copy of the rows exists at a time."""
-    held_out, costs = HeldOut(truth), recipe.costs_of(settings)
-    for split in splits:
-        model, rivals = _fit(rows.take(split.training, split.times), settings, positive)
-        table = rows.features.take(split.held_out)
-        answers = {name: flags(rival, table, settings.n_jobs) for name, rival in rivals.items()}
-        base_rate = np.average(truth.actual[split.training], weights=split.times)
-        answers["no splits"] = costs.per_row(table).expected_saving(np.array(base_rate)) > 0
-        risk, flagged = model.risk(table, settings.n_jobs), flags(model, table, settings.n_jobs)
-        held_out.add(split.held_out, risk, flagged, answers)
-        for limit, rival in rivals.items():
-            if isinstance(limit, int):
-                held_out.splits_used[limit].append(rival.n_splits_)
-    return held_out
-
-
-def flags(model: Model, table: pd.DataFrame, n_jobs: int | None) -> Flags:
-    return np.asarray(model.decide(table, n_jobs) == model.positive_index)
-
-
-def _fit(rows: Rows, settings: RecipeSettings, positive: Label) -> tuple[Model, dict[Rival, Model]]:
-    """The recipe's model and its rivals. Only tables and a reduct, if used, cost another fit."""
-    balanced = recipe.balance(rows.features, rows.labels, settings, positive, rows.weights)
-    reduction = recipe.reduce_columns(balanced, settings, positive)
-    model, alternatives = recipe.train_with_alternatives(balanced, reduction, settings, positive)
-    rivals: dict[Rival, Model] = {}
-    if alternatives:
-        rivals.update(alternatives.by_size.items())
-        rivals["black box"] = alternatives.black_box
-    if settings.max_tables and model.level_tables():
-        no_tables = settings.model_copy(update={"max_tables": 0})
-        rivals["no tables"] = recipe.train(balanced, reduction, no_tables, positive)
-    if reduction.dropped:
-        rivals["all columns"] = recipe.train(balanced, reduction.undone(), settings, positive)
-    return model, rivals
+def _without_splits(model: Model, rows: Rows) -> Model:
+    """Every row gets the base rates, and its own costs decide."""
+    rates = [np.average(rows.actual(label), weights=rows.weights) for label in model.classes]
+    return Model(
+        format_version=model.format_version,
+        form="tree",
+        classes=model.classes,
+        positive=model.positive,
+        costs=model.costs,
+        columns=(),
+        trees=(Tree(nodes=(Node(value=tuple(rates)),)),),
+    )

@@ -10,7 +10,7 @@ from sklearn.model_selection import KFold, StratifiedKFold
 
 from csdt_lib.costs.costs import Label
 from csdt_lib.errors import InputError, require_columns
-from csdt_lib.evaluation.copies import distinct_rows, repeats_are_copies
+from csdt_lib.evaluation.copies import originals
 from csdt_lib.evaluation.plan import Plan, Split
 from csdt_lib.evaluation.windows import moments, out_of_time
 from csdt_lib.settings import TrainSettings
@@ -26,13 +26,14 @@ def splits_of(
     features: pd.DataFrame, labels: pd.Series, settings: TrainSettings, positive: Label
 ) -> Plan:
     """The same rows and settings give the same splits, whatever the model."""
-    named = [name for name in (settings.time, settings.group) if name]
-    require_columns(named, features.columns, "the evaluation")
+    require_columns(settings.columns, features.columns, "the evaluation")
     actual = pd.factorize(labels)[0]
     groups = group_numbers(features[settings.group]) if settings.group else None
     if settings.time and settings.method == "out-of-time":
         is_case = (labels == positive).to_numpy(bool)
         return out_of_time(moments(features[settings.time]), actual, is_case, groups, settings)
+    if settings.budget:
+        raise InputError("A daily alert budget needs whole days, and so out-of-time tests.")
     return _AT_RANDOM[settings.method](_Units.of(features, actual, groups, settings), settings)
 
 
@@ -62,20 +63,17 @@ class _Units:
         groups: Integers | None,
         settings: TrainSettings,
     ) -> "_Units":
-        seen = features[feature_names(features, settings.ignore)]
         style = ", stratified" if settings.stratify else ""
         notes: tuple[str, ...] = ()
         if groups is not None:
             of_row, style = groups, f"{style}, grouped by {settings.group}"
-        elif repeats_are_copies(seen):
-            of_row = distinct_rows(seen)
+        else:
+            of_row = originals(features[feature_names(features, settings.ignore)])
             if copies := len(of_row) - of_row.max() - 1:
                 notes = (f"Rows that repeat another row stay on its side of a split: {copies:,}.",)
-        else:
-            of_row = np.arange(len(actual))
         rarity = np.bincount(actual).argsort(kind="stable").argsort()
         classes = pd.Series(rarity[actual]).groupby(of_row).min().to_numpy()
-        return cls(of_row, classes, "distinct rows" if groups is None else "groups", style, notes)
+        return cls(of_row, classes, "rows" if groups is None else "groups", style, notes)
 
     def require(self, needed: int, method: str) -> int:
         """How many units the second largest class has: of two classes, the rare one."""

@@ -7,7 +7,8 @@ import pandas as pd
 
 from csdt_lib.errors import InputError
 from csdt_lib.evaluation.plan import Plan, Split
-from csdt_lib.settings.estimation import EstimationSettings, duration
+from csdt_lib.settings.durations import duration
+from csdt_lib.settings.estimation import EstimationSettings
 from csdt_lib.tables.columns import Flags, Integers, kind_of
 
 DAY = pd.Timedelta(days=1)
@@ -35,6 +36,11 @@ def moments(column: pd.Series) -> pd.DatetimeIndex:
     if kind != "time" or column.dtype.kind == "m":
         raise InputError(f"The time column {column.name!r} must hold dates, times or seconds.")
     return pd.DatetimeIndex(pd.to_datetime(column, utc=True, cache=False)).tz_localize(None)
+
+
+def local_times(column: pd.Series) -> pd.Series:
+    """A time column on its own clock, which says what day it was."""
+    return column.dt.tz_localize(None) if column.dtype.kind == "M" else pd.Series(moments(column))
 
 
 def out_of_time(

@@ -10,8 +10,9 @@ from scipy.optimize import brentq
 from csdt_lib.costs.costs import Costs
 from csdt_lib.costs.row_costs import RowCosts
 from csdt_lib.errors import InputError
+from csdt_lib.model.model import Model
 from csdt_lib.report.formats import money, percent
-from csdt_lib.tables.columns import Floats
+from csdt_lib.tables.columns import Flags, Floats
 
 # Made up, as the report holds no rows.
 EXAMPLE_AMOUNTS = (10, 100, 1_000, 10_000)
@@ -34,17 +35,25 @@ def by_amount(costs: Costs) -> dict[int, str]:
     return examples
 
 
-def alerts_at(costs: Costs, risks: Sequence[float]) -> list[str] | None:
+def alerts_at(model: Model, risks: Sequence[float]) -> list[str] | None:
     """For each risk, the decision under flat costs, or the amounts above 0 that are flagged.
 
     None if the costs name several columns, or cannot be worked at every amount.
     """
-    if row := flat_costs(costs):
-        return ["flag" if saving > 0 else "pass" for saving in row.expected_saving(np.array(risks))]
-    if len(costs.columns) == 1:
+    if (flagged := flags_by_risk(model, risks)) is not None:
+        return ["flag" if each else "pass" for each in flagged]
+    if model.is_binary and len(model.costs.columns) == 1:
         with suppress(InputError):
-            return [_amounts_flagged(costs, risk) for risk in risks]
+            return [_amounts_flagged(model.costs, risk) for risk in risks]
     return None
+
+
+def flags_by_risk(model: Model, risks: Sequence[float] | Floats) -> Flags | None:
+    """Which of these risks are flagged, if the risk alone decides."""
+    if model.threshold is not None:
+        return np.array(risks) >= model.threshold
+    row = flat_costs(model.costs) if model.is_binary else None
+    return row.expected_saving(np.array(risks)) > 0 if row else None
 
 
 def _amounts_flagged(costs: Costs, risk: float) -> str:
@@ -55,7 +64,7 @@ def _amounts_flagged(costs: Costs, risk: float) -> str:
     flagged = saving(SEARCHED_AMOUNTS) > 0
     turns = np.flatnonzero(np.diff(flagged))
     if len(turns) == 0:
-        return "anything" if flagged[0] else "never flagged"
+        return "any" if flagged[0] else "never"
     if len(turns) > 1:
         return "in several ranges"
     turn = brentq(lambda amount: saving([amount])[0], *SEARCHED_AMOUNTS[turns[0] :][:2])

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 
 UNDEFINED = "undefined"
+_SIZES = {10**9: "bn", 10**6: "M", 10**3: "k"}
 
 
 def _figure(write: Callable[[float], str]) -> Callable[[float | None], str]:
@@ -80,7 +81,32 @@ def counted(count: float, singular: str, plural: str | None = None) -> str:
     return f"{number(count)} {singular if count == 1 else plural or singular + 's'}"
 
 
+def span(interval: tuple[float, float] | None, write: Callable[[float], str] = percent) -> str:
+    """An interval's two ends.
+
+    >>> span((0.25, 0.5)), span((-20, 1500), money)
+    ('25.0% to 50.0%', '\N{MINUS SIGN}20 to 1,500')
+    """
+    return UNDEFINED if interval is None else " to ".join(map(write, interval))
+
+
+@_figure
+def brief(value: float) -> str:
+    """For an axis.
+
+    >>> brief(250), brief(2500), brief(4e6)
+    ('250', '2.5k', '4M')
+    """
+    size, suffix = next((each for each in _SIZES.items() if abs(value) >= each[0]), (1, ""))
+    return f"{value / size:zg}{suffix}"
+
+
+@_figure
+def p_value(value: float) -> str:
+    return "<0.001" if value < 0.001 else f"{value:.3f}"
+
+
 FILTERS: dict[str, Callable[..., str]] = {
     write.__name__: write
-    for write in (number, money, percent, round_percent, decimal, points, counted)
+    for write in (number, money, percent, round_percent, decimal, points, counted, span, p_value)
 }

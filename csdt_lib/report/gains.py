@@ -1,17 +1,21 @@
-"""The gains section: what reviewing the riskiest rows first would catch."""
+"""What reviewing the riskiest rows first would bring: Gains, Lift, Response, Profit and ROI."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from csdt_lib.evaluation.results import Evaluation, Gains
-from csdt_lib.report.charts import Axis, Line, LineChart
-from csdt_lib.report.formats import round_percent
+from csdt_lib.evaluation.results import Evaluation, Gains, Series
+from csdt_lib.report.charts import Axis, Callout, Line, LineChart, Style
+from csdt_lib.report.formats import brief, money, round_percent
+from csdt_lib.tables.columns import Floats
 
-CLOSE_UPS = (0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5)
-# A close-up spans a few times the positives' own share, which is where the curves bend.
+CLOSE_UPS = (0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1)
+# A close-up spans a few times the cases' own share, which is where the curves bend.
 CLOSE_UP_IN_BASE_RATES = 3
-DEPTHS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
+DEPTHS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05)
+REVIEWED = "Share of rows reviewed, riskiest first"
 
 
 class Reading(NamedTuple):
@@ -21,26 +25,66 @@ class Reading(NamedTuple):
     money: float | None
 
 
-def charts(result: Evaluation) -> list[LineChart]:
-    """A close-up of the riskiest rows if positives are rare, then all rows."""
+@dataclass(frozen=True)
+class View:
+    """The riskiest `span` of the rows."""
+
+    gains: Gains
+    base_rate: float
+    span: float
+
+    @property
+    def x(self) -> Floats:
+        """Without 0, where a ratio is undefined."""
+        reviewed = np.array(self.gains.reviewed)
+        return reviewed[(reviewed > 0) & (reviewed <= self.span)]
+
+    def at(self, series: Series, x: Floats) -> Floats:
+        return np.asarray(np.interp(x, self.gains.reviewed, series))
+
+    def ratio(self, top: Series, bottom: Series, scale: float = 1) -> list[Line]:
+        """Over all rows so far, and within each tenth of the view."""
+        tenths = np.linspace(0, self.span, 11)
+        each = np.diff(self.at(top, tenths)) / np.diff(self.at(bottom, tenths))
+        x = self.x[self.at(bottom, self.x) > 0]  # a catch may be free
+        so_far = self.at(top, x) / self.at(bottom, x)
+        step = f"Each {round_percent(self.span / 10)} by itself"
+        return [
+            _line("Cumulative", x, scale * so_far, "primary"),
+            _line(step, tenths.repeat(2)[1:-1], scale * each.repeat(2), "steps"),
+        ]
+
+    def chart(
+        self,
+        title: str,
+        y: str,
+        write: Callable[[float], str],
+        lines: list[Line],
+        note: str,
+        callout: Callout | None = None,
+    ) -> LineChart:
+        heights = [height for line in lines for height in line.y]
+        x = Axis.of_shares(REVIEWED, self.span)
+        return LineChart(title, x, Axis.covering(y, heights, write), lines, note, callout)
+
+
+def charts(result: Evaluation, gains: Gains, in_money: bool) -> list[LineChart]:
+    """All rows' gains and, where cases are rare, a close-up of every chart."""
     base_rate = result.positives / result.rows
-    spans = [span for span in CLOSE_UPS if span >= CLOSE_UP_IN_BASE_RATES * base_rate][:1]
-    titles = {span: f"Close-up: the riskiest {round_percent(span)} of rows" for span in spans}
-    return [
-        LineChart(
-            title,
-            x=_shares("Share of rows reviewed, riskiest first", span),
-            y=_shares("Share caught", 1),
-            lines=_lines(result, base_rate),
-        )
-        for span, title in (titles | {1: "All rows"}).items()
-    ]
+    peak = gains.reviewed[int(np.argmax(gains.profit))] * in_money
+    wanted = min(max(CLOSE_UP_IN_BASE_RATES * base_rate, 1.5 * peak), 1)
+    view = View(gains, base_rate, next(span for span in CLOSE_UPS if span >= wanted))
+    found = [_gains(View(gains, base_rate, span)) for span in dict.fromkeys([1, view.span])]
+    found += [_lift(view), _response(view)]
+    if in_money:
+        found.append(_profit(view))
+    if in_money and (np.diff(view.at(gains.outlay, np.linspace(0, view.span, 11))) > 0).all():
+        found.append(_roi(view))
+    return found
 
 
-def readings(result: Evaluation) -> list[Reading]:
-    """The curves as numbers, from about as many rows as there are positives onwards."""
-    gains = result.gains
-    least = min(result.positives / result.rows / 2, 0.1)
+def readings(result: Evaluation, gains: Gains) -> list[Reading]:
+    """Within the first decile, from about as many rows as there are cases."""
     return [
         Reading(
             depth,
@@ -49,26 +93,69 @@ def readings(result: Evaluation) -> list[Reading]:
             float(np.interp(depth, gains.reviewed, gains.money)) if gains.money else None,
         )
         for depth in DEPTHS
-        if depth >= least
+        if result.positives / result.rows / 2 <= depth and depth * result.rows >= 1
     ]
 
 
-def _shares(title: str, span: float) -> Axis:
-    return Axis(title, np.linspace(0, span, 6).tolist(), round_percent)
+def _gains(view: View) -> LineChart:
+    gains = view.gains
+    lines = [Line("Cases caught", gains.reviewed, gains.cases, "primary")]
+    if gains.money and not np.allclose(gains.money, gains.cases, atol=1e-5):
+        lines.append(Line("Money caught", gains.reviewed, gains.money, "secondary"))
+    lines += [
+        Line("Perfect", (0, view.base_rate, 1), (0, 1, 1), "ceiling"),
+        Line("Random", (0, 1), (0, 1), "floor"),
+    ]
+    title = "Gains" if view.span == 1 else f"Gains in the riskiest {round_percent(view.span)}"
+    note = "The share of all cases found so far."
+    return view.chart(title, "Share caught", round_percent, lines, note)
 
 
-def _lines(result: Evaluation, base_rate: float) -> list[Line]:
+def _lift(view: View) -> LineChart:
+    note = "How many times more cases than among rows picked at random."
+    return view.chart("Lift", "Lift", brief, _lift_lines(view, 1), note)
+
+
+def _response(view: View) -> LineChart:
+    lines, note = _lift_lines(view, view.base_rate), "The share of reviewed rows that are cases."
+    return view.chart("Response", "Response", round_percent, lines, note)
+
+
+def _lift_lines(view: View, scale: float) -> list[Line]:
     return [
-        *_curves(result.gains),
-        Line("Perfect order, in cases", (0, base_rate, 1), (0, 1, 1), "ceiling"),
-        Line("Random order", (0, 1), (0, 1), "floor"),
+        *view.ratio(view.gains.cases, view.gains.reviewed, scale),
+        _line("Perfect", view.x, scale / np.maximum(view.x, view.base_rate), "ceiling"),
+        Line("Random", (0, view.span), (scale, scale), "floor"),
     ]
 
 
-def _curves(gains: Gains) -> list[Line]:
-    if gains.money is not None and np.allclose(gains.money, gains.cases, atol=1e-5):
-        return [Line("Cases and money caught", gains.reviewed, gains.cases, "primary")]
-    cases = Line("Cases caught", gains.reviewed, gains.cases, "primary")
-    if gains.money is None:
-        return [cases]
-    return [cases, Line("Money caught", gains.reviewed, gains.money, "secondary")]
+def _profit(view: View) -> LineChart:
+    x, profit = np.r_[0, view.x], view.gains.profit
+    y, perfect = view.at(profit, x), view.at(view.gains.perfect_profit, x)
+    lines = [
+        _line("Cumulative", x, y, "primary"),
+        _line("Perfect", x, perfect, "ceiling"),
+        Line("Random", (0, view.span), (0, view.span * profit[-1]), "floor"),
+    ]
+    best = int(y.argmax())
+    peak = Callout(x[best], y[best], f"{money(y[best])} at {round_percent(x[best])}")
+    note = "Losses prevented, less the cost of the rows reviewed. The dot is the peak."
+    return view.chart("Profit", "Profit", brief, lines, note, peak)
+
+
+def _roi(view: View) -> LineChart:
+    gains = view.gains
+    overall = gains.profit[-1] / gains.outlay[-1]
+    x = view.x[view.at(gains.perfect_outlay, view.x) > 0]
+    perfect = view.at(gains.perfect_profit, x) / view.at(gains.perfect_outlay, x)
+    lines = [
+        *view.ratio(gains.profit, gains.outlay),
+        *([_line("Perfect", x, perfect, "ceiling")] if len(x) else []),
+        Line("Random", (0, view.span), (overall,) * 2, "floor"),
+    ]
+    note = "Return on investment: profit over the cost of the rows reviewed."
+    return view.chart("ROI", "ROI", lambda ratio: f"{brief(100 * ratio)}%", lines, note)
+
+
+def _line(label: str, x: Floats, y: Floats, style: Style) -> Line:
+    return Line(label, x.tolist(), y.tolist(), style)

@@ -4,38 +4,65 @@ import base64
 import hashlib
 from fnmatch import fnmatch
 from functools import cache
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2.environment import TemplateModule
 
 from csdt_lib.model.model import Model
 from csdt_lib.model.text import points_rule, reading_notes
-from csdt_lib.report import concerns, decision, formats, gains, readability, scorecard, tree
-from csdt_lib.run_record import RunRecord, riskiest_rules
+from csdt_lib.report import (
+    curves,
+    decision,
+    formats,
+    gains,
+    provenance,
+    readability,
+    rules,
+    scorecard,
+    summary,
+    tree,
+)
+from csdt_lib.run_record import RunRecord
 
 FORMAT_VERSION = 1
 
 
 def render_report(record: RunRecord, model: Model) -> str:
     """The whole page. It sees only the record and the model, so it cannot hold a row."""
-    templates = _templates()
-    facts = {"record": record, "model": model, "result": record.evaluation}
-    names = templates.list_templates(filter_func=lambda name: fnmatch(name, "[0-9][0-9]_*.html"))
-    sections = {
-        name.removesuffix(".html")[3:]: templates.get_template(name).make_module(facts)
-        for name in names
+    facts = {
+        "record": record,
+        "model": model,
+        "result": record.evaluation,
+        "has_cases": summary.has_cases(record),
     }
-    style = templates.get_template("style.css").render()
-    return templates.get_template("page.html").render(
-        facts,
-        sections={anchor: body for anchor, body in sections.items() if str(body).strip()},
-        style=style,
-        style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
-        format_version=FORMAT_VERSION,
+    style = environment().get_template("style.css").render()
+    return (
+        environment()
+        .get_template("page.html")
+        .render(
+            facts,
+            sections=sections(facts, "[0-9][0-9]_*.html"),
+            style=style,
+            style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
+            format_version=FORMAT_VERSION,
+        )
     )
 
 
+def sections(facts: dict[str, Any], *patterns: str) -> dict[str, TemplateModule]:
+    """The templates that match and have something to say, by their anchors."""
+    templates = environment()
+    made = {
+        name.removesuffix(".html")[3:]: templates.get_template(name).make_module(facts)
+        for name in templates.list_templates()
+        if any(fnmatch(name, pattern) for pattern in patterns)
+    }
+    return {anchor: body for anchor, body in made.items() if str(body).strip()}
+
+
 @cache
-def _templates() -> Environment:
+def environment() -> Environment:
     templates = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -46,7 +73,11 @@ def _templates() -> Environment:
     )
     templates.filters.update(formats.FILTERS)
     templates.globals.update(
-        concerns=concerns,
+        curves=curves,
+        provenance=provenance,
+        rules=rules,
+        summary=summary,
+        formats=formats,
         decision=decision,
         gains=gains,
         readability=readability,
@@ -54,6 +85,5 @@ def _templates() -> Environment:
         tree=tree,
         points_rule=points_rule,
         reading_notes=reading_notes,
-        riskiest_rules=riskiest_rules,
     )
     return templates

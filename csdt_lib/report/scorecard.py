@@ -7,7 +7,7 @@ import numpy as np
 
 from csdt_lib.engine.links import logistic
 from csdt_lib.model.model import Model
-from csdt_lib.report.decision import flat_costs
+from csdt_lib.report.decision import flags_by_risk
 from csdt_lib.report.formats import number
 from csdt_lib.tables.columns import Floats
 
@@ -30,10 +30,10 @@ def ladder(model: Model) -> list[Step]:
 
 def when_flagged(model: Model) -> str | None:
     """The totals that alert, if the costs are the same for every row."""
-    if (costs := flat_costs(model.costs)) is None:
-        return None
     totals = _totals(model)
-    flagged = totals[costs.expected_saving(_risks(model, totals)) > 0]
+    if (flags := flags_by_risk(model, _risks(model, totals))) is None:
+        return None
+    flagged = totals[flags]
     if len(flagged) in (0, len(totals)):
         return "at every total" if len(flagged) else "at no total that it can reach"
     if flagged[-1] == totals[-1]:

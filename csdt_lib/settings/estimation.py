@@ -1,59 +1,42 @@
 """How a model is judged."""
 
-import re
 from collections.abc import Mapping
 from datetime import timedelta
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator
+from pydantic import Field, ValidationInfo, field_validator
 
 from csdt_lib.settings.base import Flag, Settings
+from csdt_lib.settings.durations import Duration, Span, duration
 
 EVALUATION = "Evaluation"
 Estimation = Literal[
     "kfold", "holdout", "subsampling", "leave-one-out", "bootstrap", "bootstrap+", "out-of-time"
 ]
 
-_UNITS = {"s": "seconds", "min": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
+class JudgingSettings(Settings):
+    """The columns by which results are broken down and compared."""
 
-def duration(text: str) -> timedelta:
-    """A span of time as a setting spells it.
-
-    >>> duration("36h")
-    datetime.timedelta(days=1, seconds=43200)
-    """
-    found = re.fullmatch(rf"(\d{{1,4}}(?:\.\d+)?) ?({'|'.join(_UNITS)})", text)
-    if not found:
-        raise ValueError(f"write a number and a unit ({', '.join(_UNITS)}), such as 7d")
-    return timedelta(**{_UNITS[found[2]]: float(found[1])})
-
-
-def _is_a_duration(text: str) -> str:
-    duration(text)
-    return text
-
-
-def _is_not_zero(text: str) -> str:
-    if not duration(text):
-        raise ValueError("it must be longer than 0")
-    return text
-
-
-Duration = Annotated[str, BeforeValidator(str), AfterValidator(_is_a_duration)]
-Span = Annotated[Duration, AfterValidator(_is_not_zero)]
-
-
-class EstimationSettings(Settings):
-    time: Annotated[
-        str | None, Flag(EVALUATION, "When each row happened; tests are then on later rows.", "COL")
-    ] = None
-    label_delay: Annotated[
-        Duration | None, Flag(EVALUATION, "How long a label takes to arrive, such as 7d.", "SPAN")
-    ] = Field(None, validate_default=True)
+    time: Annotated[str | None, Flag(EVALUATION, "When each row happened.", "COL")] = None
     group: Annotated[
         str | None, Flag(EVALUATION, "The card or customer that a row belongs to.", "COL")
     ] = None
+    top_cards: Annotated[int, Flag(EVALUATION, "The k of card precision at k.")] = Field(100, ge=1)
+    current: Annotated[
+        str | None, Flag(EVALUATION, "The team's own decisions, to compare with.", "COL")
+    ] = None
+    segment: Annotated[tuple[str, ...], Flag(EVALUATION, "Give results by it.", "COL")] = ()
+
+    @property
+    def columns(self) -> list[str]:
+        return [name for name in (self.time, self.group, self.current, *self.segment) if name]
+
+
+class EstimationSettings(JudgingSettings):
+    label_delay: Annotated[
+        Duration | None, Flag(EVALUATION, "How long a label takes to arrive, such as 7d.", "SPAN")
+    ] = Field(None, validate_default=True)
     estimation: Annotated[
         Estimation | None,
         Flag(EVALUATION, "How rows are held out.", default="out-of-time with a time, else kfold"),
@@ -69,11 +52,6 @@ class EstimationSettings(Settings):
     test_span: Annotated[
         Span | None, Flag(EVALUATION, "The length of each out-of-time test.", "SPAN")
     ] = None
-    top_cards: Annotated[int, Flag(EVALUATION, "The k of card precision at k.")] = Field(100, ge=1)
-    current: Annotated[
-        str | None, Flag(EVALUATION, "The team's own decisions, to compare with.", "COL")
-    ] = None
-    segment: Annotated[tuple[str, ...], Flag(EVALUATION, "Give results by it.", "COL")] = ()
     stress: Annotated[bool, Flag(EVALUATION, "Also measure robustness and scalability.")] = False
 
     @property

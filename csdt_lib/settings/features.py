@@ -5,7 +5,7 @@ from datetime import timedelta
 from pydantic import Field
 
 from csdt_lib.settings.base import Settings
-from csdt_lib.settings.estimation import Span, duration
+from csdt_lib.settings.durations import Span, duration
 
 
 class Windows(Settings):

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, NaiveDatetime
 
 from csdt_lib.settings.base import Flag, Settings
-from csdt_lib.settings.estimation import Span
+from csdt_lib.settings.durations import Span
 from csdt_lib.settings.features import Features
 
 RUN = "Run"

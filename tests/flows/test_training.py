@@ -60,8 +60,8 @@ def test_only_the_stages_that_a_change_touches_run_again(settings, computed, tmp
     computed(settings)
     moved = shutil.copy(settings.data, tmp_path / "moved.parquet")
     assert computed(settings, data=moved, out=tmp_path / "other") == {"Write the run"}
-    assert computed(settings, folds=4) == {"Evaluate", "Write the run"}
-    learning = {"Reduce the columns", "Train", "Evaluate", "Write the run"}
+    assert computed(settings, folds=4) == {"Test on held-out rows", "Evaluate", "Write the run"}
+    learning = {"Reduce the columns", "Train", "Test on held-out rows", "Evaluate", "Write the run"}
     assert computed(settings, max_leaves=3) == learning
     assert computed(settings, rising=("amount",)) == learning | {"Check the contract"}
 

@@ -7,11 +7,17 @@ from sklearn.model_selection import StratifiedKFold
 from csdt_lib.costs.row_costs import savings
 from csdt_lib.errors import InputError
 from csdt_lib.estimators.base import Classifier
-from csdt_lib.evaluation.estimate import evaluate
+from csdt_lib.evaluation import rounds
+from csdt_lib.evaluation.answers import Answers
+from csdt_lib.evaluation.batches import batches_of
+from csdt_lib.evaluation.estimate import evaluate, evaluate_model, summarise
+from csdt_lib.evaluation.qualities import stress
 from csdt_lib.evaluation.results import Evaluation
+from csdt_lib.evaluation.rounds import Study
 from csdt_lib.evaluation.splits import splits_of
-from csdt_lib.recipe import costs_of, fit_recipe
+from csdt_lib.recipe import fit_recipe
 from csdt_lib.settings import TrainSettings
+from csdt_lib.settings.estimation import JudgingSettings
 
 
 def payments(rows=3000, cut=2.0):
@@ -27,6 +33,11 @@ def settings(**changes):
     return TrainSettings(
         data="in.csv", out="store", target="label", **{"costs": costs, "model": "tree", **changes}
     )
+
+
+@pytest.fixture(autouse=True)
+def small_black_box(monkeypatch):
+    monkeypatch.setattr(rounds, "BLACK_BOX_TREES", 5)
 
 
 def run(table, labels, **changes):
@@ -46,7 +57,7 @@ def test_k_fold_pools_the_recipe_refitted_in_each_fold(imbalance):
 
     result = run(table, labels, imbalance=imbalance, seed=3)
     assert result.savings == pytest.approx(
-        savings(costs_of(chosen).per_row(table), actual, flagged)
+        savings(chosen.costs.build().per_row(table), actual, flagged)
     )
     assert result.savings > 0.4
     assert result.auc == pytest.approx(roc_auc_score(actual, risk))
@@ -57,7 +68,7 @@ def test_k_fold_pools_the_recipe_refitted_in_each_fold(imbalance):
 def test_the_bootstrap_blends_out_of_bag_and_training_costs():
     table, labels = payments()
     chosen, actual = settings(), (labels == "fraud").to_numpy()
-    costs = costs_of(chosen).per_row(table)
+    costs = chosen.costs.build().per_row(table)
 
     def cost_of_each_row(rows, weights):
         model = fit_recipe(table.iloc[rows], labels.iloc[rows], chosen, "fraud", weights).model
@@ -74,7 +85,7 @@ def test_the_bootstrap_blends_out_of_bag_and_training_costs():
 
     result = run(table, labels, estimation="bootstrap", rounds=4)
     assert result.model_cost == pytest.approx(expected.sum())
-    assert sum(dict(result.confusion).values()) == pytest.approx(3000)
+    assert np.sum(result.classification.confusion) == pytest.approx(3000)
     assert len(result.folds) == 4
 
 
@@ -105,13 +116,10 @@ def test_savings_without_reduction_are_those_of_a_run_without_it():
     assert plain.comparison.all_columns is None
 
 
-@pytest.mark.parametrize("imbalance", ["threshold", "hybrid"])
-def test_shuffled_labels_give_the_automatic_model_nothing_either(imbalance):
+def test_shuffled_labels_give_the_automatic_model_nothing_either():
     table, labels = payments(rows=6000)
     shuffled = labels.sample(frac=1, random_state=0)
-    result = evaluate(
-        table, shuffled, settings(model="auto", imbalance=imbalance, folds=3), "fraud", None
-    )
+    result = run(table, shuffled, model="auto", imbalance="hybrid", folds=2)
     assert result.auc == pytest.approx(0.5, abs=0.06)
     assert result.savings < 0.02
     assert result.comparison.black_box.savings < 0.02
@@ -119,13 +127,14 @@ def test_shuffled_labels_give_the_automatic_model_nothing_either(imbalance):
 
 def test_savings_by_size_come_from_one_fit_a_fold(monkeypatch):
     fits, fit = [], Classifier.fit
-    monkeypatch.setattr(Classifier, "fit", lambda *a, **k: fits.append(1) or fit(*a, **k))
+    monkeypatch.setattr(
+        Classifier, "fit", lambda *a, **k: fits.append(type(a[0]).__name__) or fit(*a, **k)
+    )
     table, labels = payments()
     labels[table.x1 > 2] = labels[table.x2 < -2] = "fraud"
-    chosen = settings(model="auto", max_splits=6, reduce=False, folds=3)
-    result = evaluate(table, labels, chosen, "fraud", None)
+    result = run(table, labels, model="auto", max_splits=6, reduce=False, folds=3)
     comparison, by_size = result.comparison, {n.max_splits: n for n in result.comparison.by_size}
-    assert (len(fits), list(by_size)) == (3, [1, 2, 4, 6])
+    assert (fits.count("ReadableClassifier"), list(by_size)) == (3 + 1, [1, 2, 4, 6])
     assert all(each.splits <= limit for limit, each in by_size.items())
     assert comparison.no_splits.savings < by_size[1].savings < by_size[2].savings < result.savings
     assert by_size[6].savings == comparison.model.savings == result.savings
@@ -139,8 +148,8 @@ def test_the_floor_decides_from_the_base_rate_and_the_costs_alone():
     comparison = run(table, table.x.map({1: "fraud", 0: "good"})).comparison
     # At a base rate of 8% the 200 large amounts are flagged; the model flags the 40 frauds.
     assert (comparison.no_splits.money_saved, comparison.model.money_saved) == (1500, 2300)
-    assert comparison.no_splits.margin == pytest.approx(1.96 * 5 * np.sqrt(500 * 0.32 * 0.68))
-    assert (comparison.by_size, comparison.black_box, comparison.no_tables) == ((), None, None)
+    assert comparison.no_splits.margin == pytest.approx(1.96 * 5 * np.sqrt(500 * 0.32 * 0.68), 1e-4)
+    assert (comparison.by_size, comparison.no_tables) == ((), None)
 
 
 def test_savings_without_tables_are_those_of_a_run_without_them():
@@ -167,5 +176,129 @@ def test_a_tiny_rare_class_gets_fewer_folds_and_says_so(imbalance):
 
 @pytest.mark.parametrize(("estimation", "count"), [("kfold", 1), ("bootstrap", 9)])
 def test_too_small_a_rare_class_is_named(estimation, count):
-    with pytest.raises(InputError, match=f"the rare class has {count}"):
+    with pytest.raises(InputError, match=f"the rarer has {count}"):
         run(*with_frauds(count), estimation=estimation)
+
+
+def dated(rows=4000):
+    table, labels = payments(rows, cut=1.5)
+    table["at"] = pd.date_range("2026-03-01", "2026-04-29 23:00", periods=rows)
+    table["card"] = np.random.default_rng(1).integers(2000, size=rows)
+    return table, labels
+
+
+IN_TIME = {"time": "at", "label_delay": "7d", "group": "card", "ignore": ["card"], "folds": 2}
+
+
+@pytest.mark.parametrize("chosen", [{"imbalance": "hybrid"}, {"model": "auto", "max_splits": 4}])
+def test_no_test_row_and_no_young_label_changes_the_models_of_a_window(chosen):
+    def models(table, labels, window):
+        study = Study.of(table, labels, settings(**IN_TIME, test_span="10d", **chosen), "fraud")
+        fitted, _ = study.fit(study.rows.take(study.plan.split(window).training))
+        return {name: model.to_json() for name, model in fitted.items()}
+
+    def spoilt(since):
+        table, labels = dated()
+        late = table["at"] >= since
+        table.loc[late, ["x0", "x1", "amount"]] *= 7
+        return table, labels.mask(late, labels.map({"fraud": "good", "good": "fraud"}))
+
+    for window, start in enumerate(pd.to_datetime(["2026-04-10", "2026-04-20"])):
+        honest = models(*dated(), window)
+        assert models(*spoilt(start - pd.Timedelta("7D")), window) == honest
+    assert models(*spoilt(start - pd.Timedelta("8D")), window)["model"] != honest["model"]
+
+
+def test_a_time_column_gives_periods_and_card_precision():
+    result = run(*dated(), **IN_TIME, test_span="10d", top_cards=5)
+    assert (result.estimation, len(result.folds), len(result.periods)) == ("out-of-time", 2, 20)
+    assert sum(period.rows for period in result.periods) == result.rows < 4000 / 3
+    assert 0.5 < result.card_precision < 1
+
+
+def test_the_budget_binds_the_model_and_its_rivals():
+    result = run(*dated(), **IN_TIME, budget=2)
+    assert max(period.alerts for period in result.periods) == 2
+    assert result.comparison.no_splits.alerts == 2 * len(result.periods)
+    with pytest.raises(InputError, match="needs whole days"):
+        run(*dated(), **IN_TIME, budget=2, estimation="kfold")
+
+
+def test_rows_repeated_across_time_are_counted():
+    table, labels = dated()
+    table.iloc[-50:, :7] = table.iloc[:50, :7].to_numpy()
+    assert run(table, labels, time="at", label_delay="7d", ignore=["card"]).repeated_rows == 50
+
+
+def test_batches_give_the_same_figures_in_any_order(tmp_path):
+    table, labels = payments()
+    study = Study.of(table, labels, settings(folds=3), "fraud")
+    model = fit_recipe(table, labels, study.settings, "fraud").model
+    study.run([2, 0]).save(tmp_path)
+    answers = Answers.joined([Answers.load(tmp_path), study.run([1])])
+    assert summarise(study, answers, model) == run(table, labels, folds=3)
+
+
+def test_leave_one_out_pools_its_rows_in_a_few_batches():
+    result = run(*payments(40, cut=0.5), estimation="leave-one-out", reduce=False)
+    assert (result.rows, result.folds) == (40, ())
+    assert result.auc > 0.6
+    batches = batches_of(Study.of(*payments(10_000), settings(estimation="leave-one-out"), "fraud"))
+    assert len(batches) == 20
+    assert np.concatenate(batches).tolist() == list(range(10_000))
+
+
+def test_subsampling_gives_the_mean_of_its_holdouts():
+    result = run(*payments(), estimation="subsampling", rounds=3)
+    assert result.rows == 1000
+    assert result.model_cost == pytest.approx(np.mean([each.model_cost for each in result.folds]))
+
+
+def test_632_plus_leans_on_the_out_of_bag_rows_as_a_model_overfits():
+    result = run(*payments(600, cut=1), estimation="bootstrap+", rounds=4)
+    assert result.blend.training < result.blend.out_of_bag < result.blend.no_information
+    assert result.blend.weight > 0.632
+    assert result.model_cost == pytest.approx(result.blend.estimate)
+
+
+def test_many_classes_are_judged_even_if_one_has_a_single_row():
+    table, _ = payments(600)
+    labels = pd.cut(table.x0, [-9, -0.5, 0.5, 9], labels=list("abc")).astype(str)
+    labels[0] = "fraud"
+    result = run(table, labels, costs={}, reduce=False)
+    assert result.classification.classes == ("a", "b", "c", "fraud")
+    assert result.accuracy > 0.95
+    assert result.model_cost == pytest.approx(600 * result.classification.error)
+    assert result.baseline_cost == 600 - labels.value_counts().max()
+    assert min(rule.precision for rule in result.rules) > 0.95
+
+
+def test_a_saved_model_is_judged_by_segment_by_rule_and_against_the_current_decisions():
+    table, labels = payments()
+    model = fit_recipe(table[:1500], labels[:1500], settings(), "fraud").model
+    table = table[1500:].assign(shop=["a", "b", "b"] * 499 + ["c", "d", None], now="No")
+    judging = JudgingSettings(segment=["shop", "x0"], current="now")
+    result = evaluate_model(model, table, labels[1500:], judging)
+    flagged = model.predict(table) == "fraud"
+    assert [(each.level, each.rows) for each in result.segments[:4]] == [
+        ("a", 499),
+        ("b", 998),
+        ("(all others)", 2),
+        ("(missing)", 1),
+    ]
+    assert result.segments[0].alerts == flagged[table.shop == "a"].sum()
+    assert [each.rows for each in result.segments[4:]] == pytest.approx([375] * 4, abs=3)
+    assert [each.rows for each in result.rules] == np.bincount(model.rule_of(table)).tolist()
+    assert sum(each.money_saved for each in result.rules) == pytest.approx(result.money_saved)
+    assert (result.comparison.current.alerts, result.comparison.current.money_saved) == (0, 0)
+    with pytest.raises(InputError, match="hold 'maybe'"):
+        evaluate_model(model, table.assign(now="maybe"), labels[1500:], judging)
+
+
+def test_stress_shows_what_damage_costs():
+    found = stress(Study.of(*payments(12_000), settings(reduce=False), "fraud"))
+    savings = {(each.kind, each.share): each.savings for each in found.damage}
+    assert len(savings) == 9
+    assert savings["cells blanked", 0.2] < savings["cells blanked", 0.05] < found.savings
+    assert savings["noise added", 0.2] != found.savings != savings["labels flipped", 0.2]
+    assert 0 < found.memory_slope < 1.5

@@ -4,7 +4,7 @@ import pytest
 
 from csdt_lib.evaluation.estimate import evaluate
 from csdt_lib.recipe import fit_recipe
-from csdt_lib.run_record import Check, DataRecord, ModelRecord, RunRecord, top_rules
+from csdt_lib.run_record import Check, DataRecord, ModelRecord, RunRecord, costs_in_words, top_rules
 from csdt_lib.settings import TrainSettings
 from csdt_lib.simulator import simulate_payments
 
@@ -14,7 +14,7 @@ def train():
     """The record and the model of a real run on a table whose target is `is_fraud`."""
 
     def run(table, costs, model="tree", **chosen):
-        chosen["model"] = model
+        chosen = {"model": model, "folds": 2} | chosen
         settings = TrainSettings(
             data="/home/ann/in.csv", out="/home/ann/store", target="is_fraud", costs=costs, **chosen
         )
@@ -35,7 +35,7 @@ def train():
             ),
             positive=1,
             negative=0,
-            costs=model.costs.describe(1, 0),
+            costs=costs_in_words(model),
             left_out=dict.fromkeys(settings.ignore, "ignored"),
             checks=[Check(column=name, description="is present", passed=True) for name in table],
             balance=balance,

@@ -31,13 +31,17 @@ def test_the_threshold_falls_as_the_amount_rises():
     [
         (Costs(fn="amount", fp=5, tp=5), ["above 5,000", "above 12.50"]),
         (Costs(fn=999, fp="amount"), ["below 1", "below 666"]),
-        (Costs(fn="9 * amount", fp="amount"), ["never flagged", "anything"]),
+        (Costs(fn="9 * amount", fp="amount"), ["never", "any"]),
         (Costs(fn=9, fp=1), ["pass", "flag"]),
         (Costs(fn="amount", fp="fee"), None),
     ],
 )
-def test_each_risk_has_its_amounts_that_alert(costs, alerts):
-    assert alerts_at(costs, [0.001, 0.4]) == alerts
+def test_each_risk_has_its_amounts_that_alert(run, costs, alerts):
+    assert alerts_at(run[1].model_copy(update={"costs": costs}), [0.001, 0.4]) == alerts
+
+
+def test_a_threshold_decides_in_place_of_the_costs(run):
+    assert alerts_at(run[1].model_copy(update={"threshold": 0.4}), [0.39, 0.4]) == ["pass", "flag"]
 
 
 def test_examples_are_left_out_where_they_cannot_be_worked():

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from csdt_lib.report.formats import percent
 from csdt_lib.report.page import render_report
 from csdt_lib.run_record import Check
 
@@ -69,44 +70,49 @@ def test_a_loss_and_a_failed_check_are_on_the_first_screen(run):
     record = changed(
         record,
         checks=(Check(column="amount", description="has some values", passed=False),),
-        evaluation=changed(record.evaluation, money_saved=-1234.0, baseline="pass all"),
+        evaluation=changed(record.evaluation, money_saved=-1234.0, baseline=0),
     )
     page = Page(record, model)
     assert "The model loses 1,234 against passing every row" in page.text("summary")
-    assert "Needs attention 1 data check failed" in page.text("summary")
+    assert page.text("summary").startswith("A data check failed: amount has some values.")
+    assert "Needs attention" in page.text("summary")
     assert "failed has some values amount" in page.text("checks")
 
 
 def test_confusion_cells_and_totals_are_in_their_places(run):
-    cells = run[0].evaluation.confusion
+    (tn, fp), (fn, tp) = run[0].evaluation.classification.confusion
     text = Page(*run).text("confusion")
-    assert f"{cells.tp:,.0f} catches {cells.fn:,.0f} misses 180 " in text
-    assert f"{cells.fp:,.0f} false alarms {cells.tn:,.0f} rightful passes 5,820 " in text
-    assert text.endswith(f"Total {cells.tp + cells.fp:,.0f} {cells.fn + cells.tn:,.0f} 6,000")
+    assert f"{tp:,.0f} catches {fn:,.0f} misses 180 " in text
+    assert f"{fp:,.0f} false alarms {tn:,.0f} rightful passes 5,820 " in text
+    assert f"Total {tp + fp:,.0f} {fn + tn:,.0f} 6,000" in text
 
 
-def test_the_tree_shows_every_leaf_and_the_rules_start_with_the_riskiest(run):
+def test_the_tree_shows_every_leaf_and_the_rules_start_with_the_one_that_saves_most(run):
     record, model = run
     page = Page(record, model)
     leaves = [attrs for _, attrs in page.elements if attrs.get("class") == "node leaf"]
     assert len(leaves) == model.n_splits_ + 1 > 2
-    riskiest = max(model.rules(), key=lambda rule: rule.value)
-    row = f"Risk Rows {' and '.join(riskiest.conditions)} {riskiest.value:.1%} {riskiest.rows:,.0f}"
+    rule, own = max(
+        zip(model.rules(), record.evaluation.rules, strict=True), key=lambda n: n[1].money_saved
+    )
+    row = f"Money saved {model.rules().index(rule) + 1} {' and '.join(rule.conditions)} "
     assert row in page.text("rules")
+    assert f"above {5 / rule.value:,.0f} {own.rows:,} {own.cover:.1%}" in page.text("rules")
 
 
 def test_a_scorecard_shows_each_group_and_line_with_its_points(scorecard_run):
     record, model = scorecard_run
     page = Page(record, model)
     text = page.text("scorecard").replace("\N{MINUS SIGN}", "-")
-    for number, group in enumerate(model.lines(), 1):
-        lines = (f"{' and '.join(n.conditions)} {n.value:+.0f} {n.rows:,.0f}" for n in group)
-        assert f" {number} {' '.join(lines)} " in text
+    for rule, own in zip(model.rules(), record.evaluation.rules, strict=True):
+        line = (
+            f"{' and '.join(rule.conditions)} {rule.value:+.0f} {own.rows:,} {percent(own.cover)}"
+        )
+        assert (line in text) == bool(rule.value)
     assert "Flagged if amount is" in text
     most = max(rule.value for rule in model.rules())
     assert record.top_rules[0].value == most
     assert all(rule.value for rule in record.top_rules)
-    assert f"{most:+.0f}" in page.text("rules")
     assert not {"tree", "booster"} & set(page.pieces)
 
 
@@ -116,7 +122,8 @@ def test_the_price_of_readability_is_given_in_words_and_by_size(scorecard_run):
     assert f"a scorecard of {scorecard_run[1].n_splits_} splits" in page.text("summary")
     for saved in (comparison.no_splits, *comparison.by_size, comparison.black_box):
         assert f"{saved.savings:.1%} {saved.money_saved:,.0f}" in page.text("readability")
-    assert [tag for tag, _ in page.elements].count("circle") == len([0, 1, 2, 4, 8])
+    (section,) = re.findall(r'id="readability".*?</section>', page.html, re.S)
+    assert section.count("<circle") == len([0, 1, 2, 4, 8])
 
 
 def test_a_booster_shows_its_columns_and_no_rules(train, payments):
@@ -163,7 +170,10 @@ def test_a_fold_without_positives_shows_undefined_not_zero(run):
     record, model = run
     figures = ["savings", "precision", "recall", "money_caught", "auc", "average_precision"]
     empty = changed(record.evaluation.folds[0], positives=0, **dict.fromkeys(figures))
-    page = Page(changed(record, evaluation=changed(record.evaluation, folds=(empty,))), model)
+    page = Page(
+        changed(record, evaluation=changed(record.evaluation, folds=(empty, record.evaluation))),
+        model,
+    )
     assert page.pieces["folds"].count("undefined") == len(figures)
 
 
@@ -173,7 +183,7 @@ def test_odd_names_and_levels_stay_text(train, form):
     table = pd.DataFrame({SCRIPT: level, "is_fraud": np.isin(level, ODD_LEVELS).astype(int)})
     record, model = train(table, FLAT, form, folds=2)
     page = Page(changed(record, notes=(SCRIPT,), data=changed(record.data, name=SCRIPT)), model)
-    for section in (form, "rules"):
+    for section in {"tree": ["tree", "rules"], "scorecard": ["scorecard"]}[form]:
         assert all(text in "".join(page.pieces[section]) for text in (SCRIPT, *ODD_LEVELS))
     for section in ("summary", "checks", "preparation", "provenance"):
         assert SCRIPT in page.pieces[section]
@@ -230,5 +240,5 @@ def test_a_model_with_no_split_is_reported_for_what_it_is(train, costs, settings
     page = Page(*train(table, costs, **settings))
     assert expected in page.text("summary")
     assert "only 20 cases" in page.text("summary")
-    assert "All rows 10.0% 200" in page.text("rules")
+    assert re.search("All rows 10.0% (flag|pass) 200 100% 10.0%", page.text("rules"))
     assert not re.search(r"\b(nan|None|inf)\b", page.html)

@@ -6,15 +6,12 @@ from csdt_lib.report.readability import is_only_the_floor, material_floor, price
 
 def comparison(model=1000, floor=0, black_box=None):
     def saved(money):
-        return None if money is None else Saved(money_saved=money, savings=None, margin=123)
+        return None if money is None else Saved.model_construct(money_saved=money, margin=123)
 
     return Comparison(
         model=saved(model),
         no_splits=saved(floor),
         black_box=saved(black_box),
-        by_size=(),
-        no_tables=None,
-        all_columns=None,
     )
 
 
@@ -27,8 +24,9 @@ def comparison(model=1000, floor=0, black_box=None):
         (800, "costs nothing: a black box saves 200 less (±120)."),
     ],
 )
-def test_the_price_is_what_the_black_box_saves_on_top(black_box, words):
-    assert price(comparison(black_box=black_box)) == f"Readability {words}"
+def test_the_price_is_what_the_black_box_saves_on_top(run, black_box, words):
+    result = run[0].evaluation.model_copy(update={"comparison": comparison(black_box=black_box)})
+    assert price(run[0].model_copy(update={"evaluation": result})) == f"Readability {words}"
 
 
 @pytest.mark.parametrize(

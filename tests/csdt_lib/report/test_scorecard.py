@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from csdt_lib.costs.costs import Costs
+from csdt_lib.model.model import Model
 from csdt_lib.report.scorecard import ladder, when_flagged
 
 
@@ -28,7 +29,7 @@ def test_a_small_scorecard_lists_its_very_totals(scorecard_run):
 
 def test_under_flat_costs_the_stated_total_decides_as_the_model_does(scorecard_run, payments):
     assert when_flagged(scorecard_run[1]) is None
-    model = scorecard_run[1].model_copy(update={"costs": Costs(fn=9, fp=1)})
+    model = Model(**scorecard_run[1].model_dump() | {"costs": Costs(fn=9, fp=1)})
     (least,) = re.findall(r"at (\S+) points or more", when_flagged(model))
     flagged = totals_of(model, payments) >= int(least.replace("\N{MINUS SIGN}", "-"))
     assert 0 < flagged.sum() < len(payments)

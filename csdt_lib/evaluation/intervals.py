@@ -1,0 +1,71 @@
+"""95% intervals for the main figures."""
+
+import numpy as np
+import pandas as pd
+
+from csdt_lib.evaluation.figures import Judged
+from csdt_lib.evaluation.ranking import Ranking
+from csdt_lib.evaluation.results import Figures, Interval, Intervals
+from csdt_lib.evaluation.significance import wilson
+from csdt_lib.tables.columns import Flags, Floats, Integers
+
+DRAWS = 1_000
+# Units are dealt into heaps, and the heaps are redrawn. The spread is the same at any size.
+HEAPS = 1_000
+RANKING_STEPS = 500
+
+
+def intervals(judged: Judged, found: Figures, units: Integers) -> Intervals:
+    """Money is resampled by unit, a card or a row; rates get Wilson's interval."""
+    truth, random = judged.truth, np.random.default_rng(0)
+    units, distinct = pd.factorize(units)
+    heaps = min(len(distinct), HEAPS)
+    heap = (random.permutation(len(distinct)) % heaps)[units]
+    draws = random.integers(heaps, size=(DRAWS, heaps))
+
+    def redrawn(values: Floats | Flags) -> Floats:
+        return np.asarray(np.bincount(heap, truth.weights * values).take(draws).sum(axis=1))
+
+    baseline = np.min([redrawn(costs) for costs in truth.costs.T], axis=0)
+    saved = baseline - redrawn(truth.incurred(judged.decisions))
+    auc, average_precision = _redrawn_ranking(judged.ranking, random)
+    return Intervals(
+        money_saved=_middle(saved),
+        savings=_ratio(saved, baseline) if found.savings is not None else None,
+        accuracy=wilson(found.accuracy, found.rows),
+        precision=None if found.precision is None else wilson(found.precision, found.alerts),
+        recall=None if found.recall is None else wilson(found.recall, found.positives),
+        money_caught=_ratio(redrawn(truth.loss * judged.flagged), redrawn(truth.loss)),
+        auc=_around(found.auc, auc),
+        average_precision=_around(found.average_precision, average_precision),
+    )
+
+
+def _redrawn_ranking(ranking: Ranking, random: np.random.Generator) -> tuple[Floats, Floats]:
+    """AUC and average precision as they are, then over Poisson redraws of each step's counts."""
+    if not ranking.is_defined:
+        return np.empty(0), np.empty(0)
+    progress = sum(each.cumsum() / each.sum() for each in (ranking.hits, ranking.others))
+    merged = np.ceil(progress * RANKING_STEPS / 2).astype(np.intp)
+    counts = np.array([np.bincount(merged, each) for each in (ranking.hits, ranking.others)])
+    counts = counts[:, counts.any(axis=0)]
+    redraws = np.concatenate([[counts], random.poisson(counts, (DRAWS, *counts.shape))])
+    hits, others = redraws[redraws.sum(axis=2).min(axis=1) > 0].transpose(1, 0, 2)
+    found, reviewed = hits.cumsum(axis=1), (hits + others).cumsum(axis=1)
+    auc = (others * (found - hits / 2)).sum(axis=1) / found[:, -1] / others.sum(axis=1)
+    return auc, (hits * found / np.where(reviewed, reviewed, 1)).sum(axis=1) / found[:, -1]
+
+
+def _around(figure: float | None, redrawn: Floats) -> Interval | None:
+    """Merging steps shifts the redraws a little, so their spread is put around the exact figure."""
+    return None if figure is None else _middle(np.clip(figure + redrawn - redrawn[0], 0, 1))
+
+
+def _ratio(parts: Floats, wholes: Floats) -> Interval | None:
+    defined = wholes > 0
+    return _middle(parts[defined] / wholes[defined]) if defined.any() else None
+
+
+def _middle(redrawn: Floats) -> Interval:
+    low, high = np.quantile(redrawn, [0.025, 0.975]).tolist()
+    return low, high
