@@ -9,14 +9,18 @@ if TYPE_CHECKING:
     from csdt_lib.estimators.boosted import BoostedTreesClassifier
     from csdt_lib.estimators.readable import ReadableClassifier, ScorecardClassifier
     from csdt_lib.estimators.tree import CostSensitiveTreeClassifier
+    from csdt_lib.imbalance.classifier import BalancedClassifier
     from csdt_lib.model.model import Model, load_model
+    from csdt_lib.rough_sets.decision_table import DecisionTable
     from csdt_lib.rough_sets.reducer import RoughSetReducer
     from csdt_lib.tables.reading import read_table
 
 __all__ = [
+    "BalancedClassifier",
     "BoostedTreesClassifier",
     "CostSensitiveTreeClassifier",
     "Costs",
+    "DecisionTable",
     "InputError",
     "Model",
     "ReadableClassifier",
@@ -28,9 +32,11 @@ __all__ = [
 
 # Imported on first use, so that `csdt --help` and `csdt score` load only what they need.
 _HOMES = {
+    "BalancedClassifier": "imbalance.classifier",
     "BoostedTreesClassifier": "estimators.boosted",
     "CostSensitiveTreeClassifier": "estimators.tree",
     "Costs": "costs.costs",
+    "DecisionTable": "rough_sets.decision_table",
     "InputError": "errors",
     "Model": "model.model",
     "ReadableClassifier": "estimators.readable",

@@ -9,33 +9,23 @@ from csdt_lib.costs.costs import Costs, Label
 from csdt_lib.errors import InputError
 from csdt_lib.estimators.base import Classifier
 from csdt_lib.estimators.by_name import make_estimator, make_judge
-from csdt_lib.estimators.readable import Alternatives, ReadableClassifier
+from csdt_lib.estimators.readable import Alternatives
 from csdt_lib.imbalance.balanced import Balanced
-from csdt_lib.imbalance.recounting import recounted
+from csdt_lib.imbalance.balancing import balance_rows
+from csdt_lib.imbalance.fitting import fit_balanced, fit_planned, fit_with_alternatives
 from csdt_lib.imbalance.rows import Rows
 from csdt_lib.imbalance.summary import Balance
+from csdt_lib.imbalance.thresholds import summary_with_cutoff
 from csdt_lib.model.model import Model
-from csdt_lib.rough_sets.reducer import RoughSetReducer
-from csdt_lib.rough_sets.summary import Reduction
+from csdt_lib.rough_sets.reducer import PRICED_METHODS, RoughSetReducer, kept_positions
+from csdt_lib.rough_sets.summary import Proposal, Reduction
 from csdt_lib.rough_sets.verdict import judge_reduct
 from csdt_lib.settings import RecipeSettings
 from csdt_lib.tables.columns import Flags, Floats, feature_names
+from csdt_lib.tables.drawing import undersample
 
-__all__ = [
-    "Balance",
-    "Balanced",
-    "FittedRecipe",
-    "Reduction",
-    "balance",
-    "costs_of",
-    "fit_recipe",
-    "reduce_columns",
-    "train",
-    "train_with_alternatives",
-]
-
-MIN_ROWS_PER_CLASS_TO_REDUCE = 15
-QUICK_ROWS_PER_CLASS = 50_000
+MIN_RARE_ROWS_TO_REDUCE = 15
+QUICK_ROWS_PER_CLASS = 30_000
 
 
 class FittedRecipe(NamedTuple):
@@ -54,7 +44,8 @@ def fit_recipe(
     """All three stages, learning from these rows alone."""
     balanced = balance(features, labels, settings, positive, weights)
     reduction = reduce_columns(balanced, settings, positive)
-    return FittedRecipe(train(balanced, reduction, settings, positive), balanced.summary, reduction)
+    model = train(balanced, reduction, settings, positive)
+    return FittedRecipe(model, summary_with_cutoff(model, balanced), reduction)
 
 
 def balance(
@@ -64,94 +55,73 @@ def balance(
     positive: Label,
     weights: Floats | None = None,
 ) -> Balanced:
-    """Plan the resampling, if any. The rows themselves are made only to train on."""
+    """Settle how the rows are resampled, and set aside those that will place a threshold."""
     rows = Rows(features, labels, weights)
-    actual = rows.actual(positive)
-    if actual.all() or not actual.any():
+    if positive not in rows.classes or len(rows.classes) < 2:
         raise InputError(f"Training needs rows labelled {positive!r} and rows labelled otherwise.")
-    if settings.imbalance == "threshold":
-        return Balanced(rows, None, Balance.of(settings.imbalance, actual, actual))
-
-    from csdt_lib.imbalance.samplers import plan_resampling  # Only now is imblearn worth loading.
-
-    learnable = features[list(_learnable(features, settings))]
-    plan = plan_resampling(learnable, actual, settings.imbalance, settings.seed)
-    return Balanced(rows, plan, Balance.of(settings.imbalance, actual, actual[plan.parent]))
+    if settings.imbalance == "boosting" and settings.model not in ("auto", "boosted"):
+        raise InputError(f"Undersampled boosting makes a boosted model, not a {settings.model}.")
+    learner = _learner(rows, _learnable(features, settings), settings, positive)
+    return balance_rows(rows, learner, settings)
 
 
 def reduce_columns(balanced: Balanced, settings: RecipeSettings, positive: Label) -> Reduction:
     """Search for a reduct on two thirds of the real rows, and judge it in money on the rest."""
-    columns = _learnable(balanced.real.features, settings)
-    actual = balanced.real.actual(positive)
-    if not settings.reduce:
-        return Reduction(kept=columns, why="All columns are kept, as reduction is turned off.")
-    if min(actual.sum(), (~actual).sum()) < MIN_ROWS_PER_CLASS_TO_REDUCE:
-        why = "All columns are kept, as the rare class has too few rows to judge a reduct."
-        return Reduction(kept=columns, why=why)
+    real = balanced.real
+    columns = _learnable(real.features, settings)
+    kept_positions(settings.must_keep, real.features, columns)  # refuses a name that cannot be kept
+    if obstacle := _obstacle_to_reduction(real, settings):
+        return Reduction(kept=columns, why=f"All columns are kept, as {obstacle}.")
 
-    learning, held_out = _hold_out_a_third(balanced.real, actual, settings.seed)
-    reducer = RoughSetReducer(settings.seed).fit(
-        learning.features[list(columns)], learning.actual(positive)
-    )
-    reduct = tuple(columns[position] for position in reducer.get_support(indices=True))
-    if len(reduct) in (0, len(columns)):
-        why = f"All columns are kept, as the search found {'each' if reduct else 'none'} useful."
-        return Reduction(kept=columns, reduct=reduct, why=why)
+    third = real.parts(3, settings.seed)[0]
+    learning, held_out = _thinned(real, ~third, settings.seed), real.without(~third)
+    # Only the default search is blind to the classes' sizes.
+    searched = learning if settings.reduct == "held_out" else real.without(third)
+    proposal = _propose(searched, columns, settings, positive)
+    if len(proposal.reduct) in (0, len(columns)):
+        found = "each" if proposal.reduct else "none"
+        why = f"All columns are kept, as the search found {found} useful."
+        return Reduction(kept=columns, proposal=proposal, why=why)
 
-    def flagged_by(kept: tuple[str, ...]) -> Flags:
-        judge = make_judge(settings, positive, _all_but(kept, learning.features))
-        judge.fit(learning.features, learning.labels, learning.weights)
-        return np.asarray(judge.model_.predict(held_out.features, settings.n_jobs) == positive)
+    stakes = held_out.stakes(settings.costs.build(), positive)
 
-    costs = costs_of(settings).per_row(held_out.features)
-    return judge_reduct(
-        columns, reduct, costs, held_out.actual(positive), flagged_by(reduct), flagged_by(columns)
-    )
+    def paid_with(kept: tuple[str, ...]) -> Floats:
+        model = fit_planned(make_judge(settings, positive, _all_but(kept, real)), learning)
+        price = sum(_prices(settings).get(name, 0) for name in model.columns_used)
+        errors = stakes.incurred(model.decide(held_out.features, settings.n_jobs))
+        return errors + price * held_out.row_weights
+
+    return judge_reduct(columns, proposal, stakes, paid_with(proposal.reduct), paid_with(columns))
 
 
 def train(
     balanced: Balanced, reduction: Reduction, settings: RecipeSettings, positive: Label
 ) -> Model:
     """Fit the chosen learner to the balanced rows and the kept columns."""
-    estimator = make_estimator(settings, positive, _all_but(reduction.kept, balanced.real.features))
-    _fit(estimator, balanced, settings, positive)
-    return _for_real_rows(estimator.model_, balanced, settings)
+    return fit_balanced(_learner(balanced.real, reduction.kept, settings, positive), balanced)
 
 
 def train_with_alternatives(
     balanced: Balanced, reduction: Reduction, settings: RecipeSettings, positive: Label
 ) -> tuple[Model, Alternatives | None]:
     """What `train` gives, and the smaller models and the black box of that fit, if it has them."""
-    estimator = make_estimator(settings, positive, _all_but(reduction.kept, balanced.real.features))
-    if not isinstance(estimator, ReadableClassifier):
-        return train(balanced, reduction, settings, positive), None
-    _fit(estimator.set_params(keep_alternatives=True), balanced, settings, positive)
-    found = estimator.alternatives_
-    by_size = {n: _for_real_rows(model, balanced, settings) for n, model in found.by_size.items()}
-    black_box = _for_real_rows(found.black_box, balanced, settings)
-    return by_size[max(by_size)], Alternatives(by_size, black_box)
+    learner = _learner(balanced.real, reduction.kept, settings, positive)
+    return fit_with_alternatives(learner, balanced)
 
 
 def costs_of(settings: RecipeSettings) -> Costs:
     return settings.costs.build()
 
 
-def _fit(
-    estimator: Classifier, balanced: Balanced, settings: RecipeSettings, positive: Label
-) -> None:
-    rows = balanced.resampled(positive, costs_of(settings).columns)
-    # A synthetic row in another inner fold than its parent would give the parent's label away.
-    families = None if balanced.plan is None else balanced.plan.parent
-    estimator.fit(rows.features, rows.labels, rows.weights, groups=families)
+def _learner(
+    rows: Rows, columns: tuple[str, ...], settings: RecipeSettings, positive: Label
+) -> Classifier:
+    return make_estimator(settings, positive, _all_but(columns, rows))
 
 
-def _for_real_rows(model: Model, balanced: Balanced, settings: RecipeSettings) -> Model:
-    return model if balanced.plan is None else recounted(model, balanced.real, settings.monotone)
-
-
-def _all_but(kept: tuple[str, ...], features: pd.DataFrame) -> list[str]:
+def _all_but(kept: tuple[str, ...], rows: Rows) -> list[str]:
     """The columns to ignore. They are not removed, as the costs may still need them."""
-    return [name for name in features.columns if name not in kept]
+    return [name for name in rows.features.columns if name not in kept]
 
 
 def _learnable(features: pd.DataFrame, settings: RecipeSettings) -> tuple[str, ...]:
@@ -161,14 +131,50 @@ def _learnable(features: pd.DataFrame, settings: RecipeSettings) -> tuple[str, .
     return columns
 
 
-def _hold_out_a_third(rows: Rows, actual: Flags, seed: int) -> tuple[Rows, Rows]:
-    """Split each class. A large class learns from a weighted sample, to keep the fits quick."""
-    random = np.random.default_rng(seed)
-    held_out, times = np.zeros(len(actual), bool), np.zeros(len(actual))
-    for in_class in (actual, ~actual):
-        members = random.permutation(np.flatnonzero(in_class))
-        held, rest = np.split(members, [len(members) // 3])
-        held_out[held] = True
-        times[rest[:QUICK_ROWS_PER_CLASS]] = max(len(rest) / QUICK_ROWS_PER_CLASS, 1)
-    learning = np.flatnonzero(times)
-    return rows.take(learning, times[learning]), rows.take(np.flatnonzero(held_out))
+def _prices(settings: RecipeSettings) -> dict[str, float]:
+    return {name: lookup.price for name, lookup in settings.lookups.items()}
+
+
+def _obstacle_to_reduction(rows: Rows, settings: RecipeSettings) -> str | None:
+    if not settings.reduce:
+        return "reduction is turned off"
+    if settings.lookups and settings.reduct not in PRICED_METHODS:
+        # It could drop a cheap column for a dear one that tells the same.
+        return f"look-ups have prices, which the {settings.reduct} reduct would overlook"
+    if len(rows.codes) - np.bincount(rows.codes).max() < MIN_RARE_ROWS_TO_REDUCE:
+        return "the rare class has too few rows to judge a reduct"
+    return None
+
+
+def _thinned(rows: Rows, among: Flags, seed: int) -> Rows:
+    """A large class learns from a weighted sample, to keep the fits quick."""
+    members = np.flatnonzero(among)
+    sizes = np.bincount(rows.codes[members])
+    wanted = np.minimum(sizes, QUICK_ROWS_PER_CLASS)
+    drawn = members[undersample(rows.codes[members], wanted, np.random.default_rng(seed))]
+    return rows.take(drawn, (sizes / wanted)[rows.codes[drawn]])
+
+
+def _propose(
+    rows: Rows, columns: tuple[str, ...], settings: RecipeSettings, positive: Label
+) -> Proposal:
+    reducer = RoughSetReducer(
+        settings.reduct,
+        keep=settings.must_keep,
+        ignore=_all_but(columns, rows),
+        discretiser=settings.discretiser,
+        bins=settings.bins,
+        costs=settings.costs.build(),
+        positive=positive,
+        prices=_prices(settings),
+        random_state=settings.seed,
+        **settings.reduct_options,
+    ).fit(rows.features, rows.labels)
+    left_out = [name for name in columns if name not in reducer.significance_]
+    return Proposal(
+        method=settings.reduct,
+        significance=reducer.significance_,
+        class_dependency=tuple(reducer.class_dependency_.items()),
+        redundant=[name for name in left_out if name in reducer.informative_],
+        uninformative=[name for name in left_out if name not in reducer.informative_],
+    )

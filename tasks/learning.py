@@ -5,17 +5,18 @@ from pathlib import Path
 from csdt.tasks.data import Examples
 from csdt.tasks.stage import cached_stage
 from csdt_lib import recipe
-from csdt_lib.imbalance.balanced import Balanced
+from csdt_lib.costs.costs import Label
+from csdt_lib.imbalance.balanced import Balanced, save_balance
+from csdt_lib.imbalance.rows import Rows
+from csdt_lib.imbalance.thresholds import summary_with_cutoff
 from csdt_lib.rough_sets.summary import Reduction
 from csdt_lib.settings import RecipeSettings
-from csdt_lib.settings.learner import OPTION_DEFAULTS
 from csdt_lib.store.layout import MODEL
 
 REDUCTION = "reduction.json"
-MODEL_SETTINGS = ("model", "rising", "falling", *OPTION_DEFAULTS)
 
 
-@cached_stage("Handle imbalance", unused={"costs", "reduce", "n_jobs", *MODEL_SETTINGS})
+@cached_stage("Handle imbalance", unused={"reduce", "n_jobs"})
 def balance(folder: Path, examples: Examples, settings: RecipeSettings) -> None:
     rows = examples.load()
     recipe.balance(rows.features, rows.labels, settings, rows.positive).save(folder)
@@ -23,10 +24,8 @@ def balance(folder: Path, examples: Examples, settings: RecipeSettings) -> None:
 
 @cached_stage("Reduce the columns", unused={"n_jobs"})
 def reduce(folder: Path, examples: Examples, balanced: Path, settings: RecipeSettings) -> None:
-    rows = examples.load()
-    reduction = recipe.reduce_columns(
-        Balanced.load(balanced, rows.features, rows.labels), settings, rows.positive
-    )
+    rows, positive = _load(examples, balanced)
+    reduction = recipe.reduce_columns(rows, settings, positive)
     (folder / REDUCTION).write_bytes(reduction.model_dump_json().encode())
 
 
@@ -34,11 +33,16 @@ def reduce(folder: Path, examples: Examples, balanced: Path, settings: RecipeSet
 def train(
     folder: Path, examples: Examples, balanced: Path, reduced: Path, settings: RecipeSettings
 ) -> None:
-    rows = examples.load()
-    balanced_rows = Balanced.load(balanced, rows.features, rows.labels)
-    model = recipe.train(balanced_rows, load_reduction(reduced), settings, rows.positive)
+    rows, positive = _load(examples, balanced)
+    model = recipe.train(rows, load_reduction(reduced), settings, positive)
     model.save(folder / MODEL)
+    save_balance(folder, summary_with_cutoff(model, rows))
 
 
 def load_reduction(folder: Path) -> Reduction:
     return Reduction.model_validate_json((folder / REDUCTION).read_bytes())
+
+
+def _load(examples: Examples, balanced: Path) -> tuple[Balanced, Label]:
+    rows = examples.load()
+    return Balanced.load(balanced, Rows(rows.features, rows.labels)), rows.positive

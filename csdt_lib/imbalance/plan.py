@@ -5,31 +5,36 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from pandas.api.types import is_float_dtype, is_integer_dtype
 
-from csdt_lib.tables.columns import Flags, Floats
+from csdt_lib.imbalance.rows import Rows
+from csdt_lib.tables.columns import Floats, Integers
 
 
 class Plan(NamedTuple):
     """Row `i` lies `step[i]` of the way from row `parent[i]` to row `partner[i]`.
 
     The parent is the nearer of the two. A real row is its own parent, with a step of 0.
+    Its weight is multiplied by `times[i]`.
     """
 
-    parent: NDArray[np.intp]
-    partner: NDArray[np.intp]
+    parent: Integers
+    partner: Integers
     step: Floats
+    times: Floats
 
     @classmethod
-    def keeping(cls, rows: NDArray[np.intp]) -> "Plan":
-        return cls(rows, rows, np.zeros(len(rows)))
+    def keeping(cls, rows: Integers) -> "Plan":
+        return cls(rows, rows, np.zeros(len(rows)), np.ones(len(rows)))
+
+    def only(self, kept: Integers) -> "Plan":
+        return Plan(self.parent[kept], self.partner[kept], self.step[kept], self.times[kept])
 
     def followed_by(self, other: "Plan") -> "Plan":
-        return Plan(*(np.concatenate(pair) for pair in zip(self, other, strict=True)))
+        return Plan._make(np.concatenate(pair) for pair in zip(self, other, strict=True))
 
     def table(self, features: pd.DataFrame, cost_columns: Collection[str]) -> pd.DataFrame:
-        """The planned rows. Numbers are interpolated; all else, nulls too, is the parent's."""
+        """The planned cells. Numbers are interpolated; all else, nulls too, is the parent's."""
         rows = features.take(self.parent).reset_index(drop=True)
         if self.step.any():
             for name, column in features.items():
@@ -37,13 +42,20 @@ class Plan(NamedTuple):
                     rows[name] = self._interpolated(column, rows[name], name in cost_columns)
         return rows
 
-    def weights(self, actual: Flags, weights: Floats | None) -> Floats:
-        """Weights under which each class keeps its true total: the prior correction."""
-        before = np.ones(len(actual)) if weights is None else weights
-        after = before[self.parent] + self._shift(before)
-        planned = actual[self.parent].astype(np.intp)
-        correction = np.bincount(actual, before) / np.bincount(planned, after)
-        return after * correction[planned]
+    def rows(self, real: Rows, cost_columns: Collection[str]) -> Rows:
+        """The planned rows, with their labels and weights."""
+        # A copy in another inner fold than its parent would give the parent's label away.
+        groups = self.parent if real.groups is None else real.groups[self.parent]
+        labels = real.labels.take(self.parent).reset_index(drop=True)
+        return Rows(self.table(real.features, cost_columns), labels, self.weights(real), groups)
+
+    def weights(self, real: Rows) -> Floats:
+        """They are interpolated like any number."""
+        return (real.row_weights[self.parent] + self._shift(real.row_weights)) * self.times
+
+    def prior_ratios(self, real: Rows) -> Floats:
+        """For each class, its real weight over its planned weight."""
+        return real.class_weights / np.bincount(real.codes[self.parent], self.weights(real))
 
     def _shift(self, values: Floats) -> Floats:
         """How far each row moves from its parent: not at all where either end is missing."""

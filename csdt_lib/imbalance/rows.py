@@ -1,30 +1,69 @@
 """Labelled, weighted rows that stay together through every split."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from csdt_lib.tables.columns import Flags, Floats
+from csdt_lib.costs.costs import Costs, Label, plain
+from csdt_lib.costs.stakes import Stakes
+from csdt_lib.tables.columns import Flags, Floats, Integers
+from csdt_lib.tables.drawing import inner_folds
 
 
-class Rows(NamedTuple):
+@dataclass(frozen=True)
+class Rows:
     features: pd.DataFrame
     labels: pd.Series
     weights: Floats | None = None
+    groups: Integers | None = None  # rows of one group share an inner fold
 
-    def actual(self, positive: object) -> Flags:
-        """Which rows are positive."""
-        return (self.labels == positive).to_numpy(bool)
+    @property
+    def codes(self) -> Integers:
+        """Each row's position in `classes`."""
+        return self._encoded[0]
+
+    @property
+    def classes(self) -> tuple[Label, ...]:
+        """Sorted, as a model's are."""
+        return self._encoded[1]
 
     @property
     def row_weights(self) -> Floats:
         return np.ones(len(self.labels)) if self.weights is None else self.weights
 
-    def take(self, rows: NDArray[np.intp], times: Floats | None = None) -> "Rows":
+    @property
+    def class_weights(self) -> Floats:
+        return np.bincount(self.codes, self.weights).astype(np.float64)
+
+    def actual(self, positive: object) -> Flags:
+        """Which rows are positive."""
+        return (self.labels == positive).to_numpy(bool)
+
+    def stakes(self, costs: Costs, positive: Label) -> Stakes:
+        return Stakes.of(costs, self.features, self.codes, self.classes, positive, self.weights)
+
+    def take(self, rows: Integers, times: Floats | None = None) -> "Rows":
         """Some of the rows, each standing for `times` rows if that is given."""
         weights = times
         if self.weights is not None:
             weights = self.weights[rows] * (1 if times is None else times)
-        return Rows(self.features.take(rows), self.labels.take(rows), weights)
+        groups = None if self.groups is None else self.groups[rows]
+        return Rows(self.features.take(rows), self.labels.take(rows), weights, groups)
+
+    def without(self, left_out: Flags) -> "Rows":
+        return self.take(np.flatnonzero(~left_out)) if left_out.any() else self
+
+    def parts(self, count: int, seed: int) -> list[Flags]:
+        """Equal parts to hold out in turn. None takes a class whole, or nobody could learn it."""
+        folds = inner_folds(self.codes, self.groups, count, np.random.default_rng(seed))
+        parts = (folds == fold for fold in range(count))
+        return [part & (np.bincount(self.codes, ~part) > 0)[self.codes] for part in parts]
+
+    @cached_property
+    def _encoded(self) -> tuple[Integers, tuple[Label, ...]]:
+        codes, found = pd.factorize(self.labels)
+        classes = [plain(label) for label in found]
+        ranks = np.argsort(np.argsort(classes)).astype(np.min_scalar_type(len(classes)))
+        return ranks[codes], tuple(sorted(classes))

@@ -1,79 +1,126 @@
-"""Over-, under- and hybrid sampling through imbalanced-learn, which is slow to import."""
+"""The samplers, through imbalanced-learn, which is slow to import.
 
-from typing import Any, Self
+Its samplers take neither text nor nulls, and most do not say where their rows came from. So they
+are given row numbers, and neighbours that were found beforehand.
+"""
+
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from imblearn.over_sampling import SMOTE
-from imblearn.under_sampling import RandomUnderSampler
-from numpy.typing import NDArray
+from imblearn.over_sampling import SMOTE, RandomOverSampler
+from imblearn.under_sampling import EditedNearestNeighbours, RandomUnderSampler, TomekLinks
 from scipy import sparse
 from sklearn.base import BaseEstimator
 
-from csdt_lib.imbalance.neighbours import nearest_rows
+from csdt_lib.imbalance.neighbours import nearest_rows, neighbours_on_borders, points_of
 from csdt_lib.imbalance.plan import Plan
 from csdt_lib.settings.preparation import Imbalance
-from csdt_lib.tables.columns import Flags
+from csdt_lib.tables.columns import Integers
 
 # Past this, undersampling leaves too few rows to estimate a small risk, and SMOTE only adds time.
 MAX_FACTOR = 10
+SMOTE_NEIGHBOURS = 5
+ENN_NEIGHBOURS = 3
+MAX_ROWS_TO_CLEAN_WHOLE = 20_000  # a larger table is also undersampled before a hybrid cleans it
 
-# How much of the gap between the classes, on a log scale, is closed by growing the rare one.
-_OVERSAMPLED_SHARE = {"over": 1.0, "hybrid": 0.5, "under": 0.0}
-
-
-def plan_resampling(features: pd.DataFrame, actual: Flags, method: Imbalance, seed: int) -> Plan:
-    """Move the classes towards equal size. `features` are the columns that define nearness."""
-    rare = actual if actual.mean() <= 0.5 else ~actual
-    n_rare, n_common = int(rare.sum()), int((~rare).sum())
-    gap, share = n_common / n_rare, _OVERSAMPLED_SHARE[method]
-    n_synthetic = round(n_rare * min(gap**share, MAX_FACTOR)) - n_rare
-    n_common_kept = round(n_common / min(gap ** (1 - share), MAX_FACTOR))
-
-    plan = Plan.keeping(_undersample(rare, n_common_kept, seed))
-    if n_synthetic and n_rare > 1:  # A lone row has no neighbour to mix with.
-        plan = plan.followed_by(_smote(features, np.flatnonzero(rare), n_synthetic, seed))
-    return plan
+# How much of the gap between the classes, on a log scale, is closed by growing the rare ones.
+_GROWN_SHARE = {"over": 1.0, "smote": 1.0, "hybrid": 0.5, "under": 0.0}
 
 
-def _undersample(rare: Flags, n_common_kept: int, seed: int) -> NDArray[np.intp]:
-    sampler = RandomUnderSampler(sampling_strategy={0: n_common_kept}, random_state=seed)
-    kept, _ = sampler.fit_resample(np.arange(len(rare))[:, None], rare.astype(np.int8))
-    return np.sort(kept[:, 0])
+class Sampler(NamedTuple):
+    features: pd.DataFrame  # the columns that define nearness
+    codes: Integers
+    ratio: float | None
+    seed: int
+
+    def plan(self, method: Imbalance) -> Plan:
+        everything = Plan.keeping(np.arange(len(self.codes)))
+        sizes = np.bincount(self.codes)
+        if method in ("tomek", "enn"):
+            return self._cleaned(everything, method, np.flatnonzero(sizes > sizes.min()))
+        if method in ("smote_tomek", "smote_enn"):
+            grown = self.plan("smote" if sizes.sum() <= MAX_ROWS_TO_CLEAN_WHOLE else "hybrid")
+            return self._cleaned(grown, method.removeprefix("smote_"), np.arange(len(sizes)))
+
+        wanted = class_sizes(sizes, _GROWN_SHARE[method], self.ratio)
+        if method == "over":
+            return self._drawn(RandomOverSampler, wanted)
+        plan = self._drawn(RandomUnderSampler, np.minimum(wanted, sizes))
+        # A lone row has no neighbour to mix with.
+        for code in np.flatnonzero((wanted > sizes) & (sizes > 1)):
+            plan = plan.followed_by(self._smote(np.flatnonzero(self.codes == code), wanted[code]))
+        return plan
+
+    def _drawn(self, kind: Any, wanted: Integers) -> Plan:
+        sampler = kind(sampling_strategy=dict(enumerate(wanted)), random_state=self.seed)
+        sampler.fit_resample(_row_numbers(self.codes), self.codes)
+        return Plan.keeping(np.sort(sampler.sample_indices_))
+
+    def _smote(self, rare: Integers, wanted: int) -> Plan:
+        """Given the identity matrix, each row that SMOTE makes holds the shares of its two ends.
+
+        The matrix's last row stands in for the other classes, which SMOTE never looks at.
+        """
+        nearest = nearest_rows(points_of(self.features.take(rare)), SMOTE_NEIGHBOURS)
+        smote = SMOTE(
+            sampling_strategy={1: wanted}, k_neighbors=_Known(nearest), random_state=self.seed
+        )
+        classes = np.append(np.ones(len(rare), np.int8), 0)
+        mixed, _ = smote.fit_resample(sparse.identity(len(classes), format="csr"), classes)
+        shares = mixed[len(classes) :]
+
+        first, last = shares.indptr[:-1], shares.indptr[1:] - 1
+        first_is_nearer = shares.data[first] >= shares.data[last]
+        near, far = np.where(first_is_nearer, first, last), np.where(first_is_nearer, last, first)
+        parents, partners = rare[shares.indices[near]], rare[shares.indices[far]]
+        return Plan.keeping(parents)._replace(partner=partners, step=1 - shares.data[near])
+
+    def _cleaned(self, plan: Plan, rule: str, targets: Integers) -> Plan:
+        """Without the rows of the target classes that lie among another class."""
+        points, codes = points_of(plan.table(self.features, ())), self.codes[plan.parent]
+        if rule == "tomek":
+            nearest = neighbours_on_borders(points, codes, 1)[:, 0]
+            kept = ~TomekLinks.is_tomek(codes.tolist(), nearest, targets.tolist())
+        else:
+            known = _Known(neighbours_on_borders(points, codes, ENN_NEIGHBOURS), by_number=True)
+            editor = EditedNearestNeighbours(sampling_strategy=targets.tolist(), n_neighbors=known)
+            editor.fit_resample(_row_numbers(codes), codes)
+            kept = np.isin(np.arange(len(codes)), editor.sample_indices_)
+        wiped_out = np.bincount(codes, kept) == 0
+        return plan.only(np.flatnonzero(kept | wiped_out[codes]))
 
 
-def _smote(features: pd.DataFrame, rare: NDArray[np.intp], n_synthetic: int, seed: int) -> Plan:
-    """SMOTE takes neither text nor nulls, and does not say which rows it mixed.
+def class_sizes(sizes: Integers, grown_share: float, ratio: float | None) -> Integers:
+    """The rows wanted of each class. Without a `ratio`: equal, as far as `MAX_FACTOR` allows."""
+    gap = max(1.0, (ratio or 1) * sizes.max() / sizes.min())
+    wanted = sizes.clip(sizes.min() * gap**grown_share, sizes.max() / gap ** (1 - grown_share))
+    if ratio is None:
+        wanted = wanted.clip(sizes / MAX_FACTOR, sizes * MAX_FACTOR)
+    return np.asarray(wanted.round(), np.intp)
 
-    So it is given the identity matrix: each row that it makes then holds the shares of its two
-    ends. The matrix's last row stands in for the common class, which SMOTE never looks at.
+
+def _row_numbers(codes: Integers) -> Integers:
+    return np.arange(len(codes))[:, None]
+
+
+class _Known(BaseEstimator):  # type: ignore[misc]
+    """Neighbours found beforehand, behind the interface that imbalanced-learn asks for.
+
+    SMOTE asks about all of its rows at once. ENN asks about some, `by_number`.
     """
-    smote = SMOTE(
-        sampling_strategy={1: len(rare) + n_synthetic},
-        k_neighbors=_KnownNeighbours(nearest_rows(features.take(rare))),
-        random_state=seed,
-    )
-    classes = np.append(np.ones(len(rare), np.int8), 0)
-    mixed, _ = smote.fit_resample(sparse.identity(len(classes), format="csr"), classes)
-    shares = mixed[len(classes) :]
 
-    first, last = shares.indptr[:-1], shares.indptr[1:] - 1
-    first_is_nearer = shares.data[first] >= shares.data[last]
-    near, far = np.where(first_is_nearer, first, last), np.where(first_is_nearer, last, first)
-    return Plan(rare[shares.indices[near]], rare[shares.indices[far]], 1 - shares.data[near])
-
-
-class _KnownNeighbours(BaseEstimator):  # type: ignore[misc]
-    """Neighbours found beforehand, behind the interface that SMOTE's `k_neighbors` asks for."""
-
-    def __init__(self, nearest: NDArray[np.intp]) -> None:
+    def __init__(self, nearest: Integers, by_number: bool = False, n_jobs: None = None) -> None:
         self.nearest = nearest
+        self.by_number = by_number
+        self.n_jobs = n_jobs  # ENN sets it
 
     def fit(self, rows: Any) -> Self:
         return self
 
-    def kneighbors(self, rows: Any, return_distance: bool) -> NDArray[np.intp]:
-        """SMOTE expects each row to come first among its own neighbours."""
-        return np.column_stack([np.arange(len(self.nearest)), self.nearest])
+    def kneighbors(self, rows: Any, return_distance: bool) -> Integers:
+        """Each row is expected to come first among its own neighbours."""
+        asked = rows[:, 0] if self.by_number else np.arange(len(self.nearest))
+        return np.column_stack([asked, self.nearest[asked]])
 
-    kneighbors_graph = kneighbors  # SMOTE checks that this exists, and never calls it.
+    kneighbors_graph = kneighbors  # checked for, and never called

@@ -2,39 +2,45 @@
 
 from pydantic import BaseModel, ConfigDict
 
-from csdt_lib.settings.preparation import Imbalance
-from csdt_lib.tables.columns import Flags
-
-_CORRECTED = "Probabilities are corrected back to the true base rate."
-_DESCRIPTIONS = {
-    "threshold": "Threshold moving: no row was resampled, and each gets its cheapest decision.",
-    "over": f"Oversampling: SMOTE added synthetic rows of the rare class. {_CORRECTED}",
-    "under": f"Undersampling: a random part of the common class was kept. {_CORRECTED}",
-    "hybrid": "Hybrid sampling: SMOTE added rows of the rare class, and a random part of the "
-    f"common class was kept. {_CORRECTED}",
-}
+from csdt_lib.costs.costs import Label
+from csdt_lib.settings.preparation import Imbalance, Threshold
 
 
-class Balance(BaseModel):
-    """The training rows of each class before and after resampling."""
-
+class _Record(BaseModel):
     model_config = ConfigDict(frozen=True)
 
-    method: Imbalance
-    description: str
-    positives_before: int
-    negatives_before: int
-    positives_after: int
-    negatives_after: int
 
-    @classmethod
-    def of(cls, method: Imbalance, before: Flags, after: Flags) -> "Balance":
-        """`before` and `after` mark the positive rows."""
-        return cls(
-            method=method,
-            description=_DESCRIPTIONS[method],
-            positives_before=int(before.sum()),
-            negatives_before=int((~before).sum()),
-            positives_after=int(after.sum()),
-            negatives_after=int((~after).sum()),
-        )
+class ClassRows(_Record):
+    """A class's training rows. In an ensemble, `after` is what each member or round sees."""
+
+    label: Label
+    before: int
+    after: int
+
+
+class Trial(_Record):
+    """One sampler against none, on the same held-out training rows."""
+
+    method: Imbalance
+    rows: int
+    money_gained: float
+    money_needed: float  # for the gain to be clear
+
+
+class Cutoff(_Record):
+    """The threshold that was set, and what it did on the validation rows, if it needed any."""
+
+    threshold: float | None  # None where the costs have no break-even risk
+    rows: int = 0
+    share_flagged: float | None = None
+    savings: float | None = None
+    savings_per_row: float | None = None  # had each row had its own cheapest decision
+
+
+class Balance(_Record):
+    method: Imbalance  # as used, so never auto
+    classes: tuple[ClassRows, ...]
+    trials: tuple[Trial, ...] | None = None  # None unless the choice was automatic
+    rule: Threshold = "per_row"
+    alert_share: float | None = None
+    cutoff: Cutoff | None = None  # known once the model is

@@ -1,18 +1,22 @@
-"""Pawlak's rough sets on a decision table, given as one row of codes per column."""
+"""Blocks: the rows that some columns cannot tell apart. A table is one line of codes per column."""
+
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from csdt_lib.tables.columns import Flags
+from csdt_lib.tables.columns import Integers
+
+Blocks = NDArray[np.intp]
 
 
-def split_blocks(blocks: NDArray[np.intp], column: NDArray[np.uint8]) -> NDArray[np.intp]:
+def split_blocks(blocks: Blocks, column: Integers) -> Blocks:
     """Number from 0 the blocks that result when one more column tells rows apart."""
     return pd.factorize(blocks * (int(column.max()) + 1) + column)[0]
 
 
-def blocks_of(codes: NDArray[np.uint8]) -> NDArray[np.intp]:
+def blocks_of(codes: Integers) -> Blocks:
     """Each row's block. Rows share a block when they are equal on every column."""
     blocks = np.zeros(codes.shape[1], np.intp)
     for column in codes:
@@ -20,20 +24,22 @@ def blocks_of(codes: NDArray[np.uint8]) -> NDArray[np.intp]:
     return blocks
 
 
-def class_counts(blocks: NDArray[np.intp], classes: NDArray[np.intp]) -> NDArray[np.intp]:
-    """The rows of each class (across) in each block (down)."""
+def blocks_without_each(codes: Integers, blocks: Blocks | None = None) -> Iterator[Blocks]:
+    """For each column in turn, the blocks of all the others. Halving shares most of the work."""
+    blocks = np.zeros(codes.shape[1], np.intp) if blocks is None else blocks
+    if len(codes) == 1:
+        yield blocks
+    elif len(codes) > 1:
+        first, second = np.array_split(codes, 2)
+        for half, other in ((first, second), (second, first)):
+            finer = blocks
+            for column in other:
+                finer = split_blocks(finer, column)
+            yield from blocks_without_each(half, finer)
+
+
+def class_counts(blocks: Blocks, classes: Integers) -> NDArray[np.intp]:
+    """The rows of each class (down) in each block (across)."""
     n_blocks, n_classes = blocks.max() + 1, classes.max() + 1
-    counts = np.bincount(blocks * n_classes + classes, minlength=n_blocks * n_classes)
-    return counts.reshape(n_blocks, n_classes)
-
-
-def positive_region(codes: NDArray[np.uint8], classes: NDArray[np.intp]) -> Flags:
-    """Which rows lie in a block of a single class."""
-    blocks = blocks_of(codes)
-    single_class = np.count_nonzero(class_counts(blocks, classes), axis=1) == 1
-    return np.asarray(single_class[blocks])
-
-
-def dependency(codes: NDArray[np.uint8], classes: NDArray[np.intp]) -> float:
-    """The share of rows whose class the columns settle."""
-    return float(positive_region(codes, classes).mean())
+    counts = np.bincount(classes * n_blocks + blocks, minlength=n_classes * n_blocks)
+    return counts.reshape(n_classes, n_blocks)

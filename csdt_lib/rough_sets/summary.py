@@ -2,6 +2,25 @@
 
 from pydantic import BaseModel, ConfigDict
 
+from csdt_lib.costs.costs import Label
+from csdt_lib.settings.preparation import Reduct
+
+
+class Proposal(BaseModel):
+    """What the search found, whether or not it was adopted. Figures are of the rows searched."""
+
+    model_config = ConfigDict(frozen=True)
+
+    method: Reduct
+    significance: dict[str, float]  # of each column of the reduct
+    class_dependency: tuple[tuple[Label, float], ...]
+    redundant: tuple[str, ...]  # left out, though each tells something alone
+    uninformative: tuple[str, ...]  # left out, and each tells nothing clear alone
+
+    @property
+    def reduct(self) -> tuple[str, ...]:
+        return tuple(self.significance)
+
 
 class Reduction(BaseModel):
     """The columns that the learner may test, and why. Ignored columns are in neither list."""
@@ -11,8 +30,7 @@ class Reduction(BaseModel):
     kept: tuple[str, ...]
     dropped: tuple[str, ...] = ()
     why: str
-    reduct: tuple[str, ...] | None = None
-    """What the search proposed, whether or not it was adopted; None if there was no search."""
+    proposal: Proposal | None = None
     savings_with_reduct: float | None = None
     savings_with_all: float | None = None
     """Both savings come from quick fits, on the same held-out training rows."""

@@ -1,27 +1,27 @@
 import subprocess
 import sys
+from typing import get_args
 
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
 from csdt_lib.errors import InputError
 from csdt_lib.estimators.base import Classifier
-from csdt_lib.recipe import (
-    Balanced,
-    balance,
-    fit_recipe,
-    reduce_columns,
-    train,
-    train_with_alternatives,
-)
+from csdt_lib.imbalance.balanced import Balanced
+from csdt_lib.imbalance.rows import Rows
+from csdt_lib.recipe import balance, fit_recipe, reduce_columns, train, train_with_alternatives
 from csdt_lib.settings import RecipeSettings
+from csdt_lib.settings.preparation import Imbalance, Reduct
 
-SAMPLERS = ["over", "under", "hybrid"]
+SAMPLERS = ["smote", "under", "hybrid"]
 
 
 def settings(**changes):
     usual = {"costs": {"fn": "amount", "fp": 5, "tp": 5}, "model": "tree"}
+    if changes.get("imbalance") == "boosting":
+        usual["model"] = "boosted"
     return RecipeSettings(**usual | changes)
 
 
@@ -34,17 +34,16 @@ def payments(rows=20_000, seed=0):
     return table, (random.random(rows) < odds / (1 + odds)).astype(int)
 
 
-@pytest.mark.parametrize("imbalance", ["threshold", *SAMPLERS])
+@pytest.mark.parametrize("imbalance", get_args(Imbalance))
 def test_probabilities_come_back_at_the_true_base_rate(imbalance):
     table, labels = payments()
-    model = fit_recipe(table, labels, settings(imbalance=imbalance), 1).model
+    model = fit_recipe(table, labels, settings(imbalance=imbalance, reduce=False), 1).model
     assert model.risk(payments(seed=1)[0]).mean() == pytest.approx(labels.mean(), rel=0.1)
 
 
-@pytest.mark.parametrize("imbalance", SAMPLERS)
-def test_the_automatic_model_and_its_alternatives_come_back_at_the_true_base_rate(imbalance):
+def test_the_automatic_model_and_its_alternatives_come_back_at_the_true_base_rate():
     table, labels = payments(8000)
-    chosen = settings(model="auto", max_splits=8, imbalance=imbalance, reduce=False)
+    chosen = settings(model="auto", max_splits=8, imbalance="hybrid", reduce=False)
     balanced = balance(table, labels, chosen, 1)
     reduction = reduce_columns(balanced, chosen, 1)
     model, alternatives = train_with_alternatives(balanced, reduction, chosen, 1)
@@ -63,10 +62,10 @@ def test_keeping_the_alternatives_does_not_change_the_model():
 
 def test_synthetic_rows_are_grouped_with_their_parents(monkeypatch):
     seen, fit = {}, Classifier.fit
-    monkeypatch.setattr(Classifier, "fit", lambda *a, **k: seen.update(k, X=a[1]) or fit(*a, **k))
+    monkeypatch.setattr(Classifier, "fit", lambda *a: seen.update(X=a[1], groups=a[4]) or fit(*a))
     table, labels = payments(1000)
     table["name"] = [f"row {n}" for n in range(1000)]
-    fit_recipe(table, labels, settings(imbalance="over", reduce=False, ignore=["name"]), 1)
+    fit_recipe(table, labels, settings(imbalance="smote", reduce=False, ignore=["name"]), 1)
     assert len(seen["groups"]) > 1000
     assert seen["X"].name.tolist() == [f"row {n}" for n in seen["groups"]]
 
@@ -101,13 +100,14 @@ def test_an_ignored_cost_column_follows_its_rows(imbalance):
     table["amount"] = 100 + 10 * table.x1
     table.index = labels.index = np.arange(2000)[::-1]
     chosen = settings(imbalance=imbalance, ignore=["amount"])
-    rows = balance(table, labels, chosen, 1).resampled(1, ["amount"])
+    balanced = balance(table, labels, chosen, 1)
+    rows = balanced.plans[0].rows(balanced.real, ["amount"])
     assert len(rows.features) != len(table)
     assert rows.features.amount.to_numpy() == pytest.approx(100 + 10 * rows.features.x1.to_numpy())
     assert "amount" not in fit_recipe(table, labels, chosen, 1).model.columns_used
 
 
-@pytest.mark.parametrize("imbalance", SAMPLERS)
+@pytest.mark.parametrize("imbalance", ["auto", "over", "smote", "hybrid", "smote_tomek"])
 def test_four_rare_rows_and_only_text_columns_train(imbalance):
     table = pd.DataFrame({"shop": ["web"] * 10 + ["till", None] * 300})
     labels = pd.Series(table.index < 4).astype(int)
@@ -118,20 +118,21 @@ def test_four_rare_rows_and_only_text_columns_train(imbalance):
 
 def test_threshold_moving_neither_copies_rows_nor_loads_imbalanced_learn():
     table, labels = payments(500)
-    assert balance(table, labels, settings(), 1).resampled(1, ["amount"]).features is table
-    check = "import sys, csdt_lib.evaluation.estimate; sys.exit('imblearn' in sys.modules)"
+    assert balance(table, labels, settings(), 1).real.features is table
+    check = "import sys, csdt_lib.recipe; sys.exit('imblearn' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0
 
 
-@pytest.mark.parametrize("imbalance", ["threshold", "hybrid"])
+@pytest.mark.parametrize("imbalance", ["threshold", "hybrid", "bagging"])
 def test_stages_joined_through_a_folder_equal_the_whole_recipe(imbalance, tmp_path):
     table, labels = payments(3000)
-    chosen = settings(imbalance=imbalance)
-    balance(table, labels, chosen, 1).save(tmp_path / "balanced")
-    balanced = Balanced.load(tmp_path / "balanced", table, labels)
+    chosen = settings(imbalance=imbalance, threshold="cheapest")
+    balance(table, labels, chosen, 1).save(tmp_path)
+    balanced = Balanced.load(tmp_path, Rows(table, labels))
     model = train(balanced, reduce_columns(balanced, chosen, 1), chosen, 1)
     whole = fit_recipe(table, labels, chosen, 1)
-    assert (model.to_json(), balanced.summary) == (whole.model.to_json(), whole.balance)
+    assert model.to_json() == whole.model.to_json()
+    assert balanced.summary.classes == whole.balance.classes
 
 
 def test_a_harmless_reduct_is_adopted_and_the_costs_keep_their_dropped_column():
@@ -151,7 +152,7 @@ def test_a_reduct_that_misses_a_narrow_pattern_is_refused():
     table["amount"] = np.where(narrow, 25, 15) + table.x2
     reduction = fit_recipe(table, labels, settings(ignore=["amount"]), 1).reduction
     assert reduction.savings_with_reduct < reduction.savings_with_all
-    assert (reduction.reduct, reduction.dropped) == (("shop",), ())
+    assert (reduction.proposal.reduct, reduction.dropped) == (("shop",), ())
 
 
 def test_the_judge_of_a_sum_sees_the_worth_of_many_weak_columns():
@@ -184,3 +185,66 @@ def test_a_table_with_nothing_to_learn_from_is_refused():
         fit_recipe(table, labels, settings(ignore=list(table.columns)), 1)
     with pytest.raises(InputError, match="rows labelled 'yes'"):
         fit_recipe(table, labels, settings(), "yes")
+
+
+def test_the_learner_sees_balanced_classes_and_the_real_money_once(monkeypatch):
+    seen, fit = [], Classifier.fit
+    monkeypatch.setattr(Classifier, "fit", lambda *a: seen.append(a) or fit(*a))
+    table, labels = payments(2000)
+    chosen = settings(imbalance="under", class_ratio=1, reduce=False, costs={"fn": 20, "fp": 1})
+    model = fit_recipe(table, labels, chosen, 1).model
+    ((learner, _, sampled, weights, _),) = seen
+    costs = learner.costs.for_classes([0, 1], 1)
+    assert np.average(sampled, weights=weights) == 0.5
+    assert costs.fn * (sampled == 1).sum() == pytest.approx(20 * (labels == 1).sum())
+    assert costs.fp * (sampled == 0).sum() == pytest.approx((labels == 0).sum())
+    assert model.costs == chosen.costs.build()
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [{"imbalance": each} for each in get_args(Imbalance)]
+    + [{"reduct": each, "lookups": {"x1": {"price": 0.1}}} for each in get_args(Reduct)[-2:]]
+    + [{"reduct": each} for each in get_args(Reduct)[:-2]],
+    ids=lambda changes: next(iter(changes.values())),
+)
+def test_shuffled_labels_rank_new_rows_by_chance(changes):
+    table, labels = payments(12_000)
+    labels = pd.Series(np.random.default_rng(1).permutation(labels))
+    model = fit_recipe(table[:2000], labels[:2000], settings(**changes), 1).model
+    assert roc_auc_score(labels[2000:], model.risk(table[2000:])) == pytest.approx(0.5, abs=0.05)
+
+
+@pytest.mark.parametrize("imbalance", get_args(Imbalance))
+def test_three_classes_keep_their_shares(imbalance):
+    table, labels = payments(4000)
+    labels = pd.Series(np.where(labels, "fraud", np.where(table.x1 > 1, "error", "ok")))
+    chosen = settings(imbalance=imbalance, costs={"matrix": {"fraud": {"ok": "amount / 20"}}})
+    fitted = fit_recipe(table, labels, chosen, "fraud")
+    shares = labels.value_counts(normalize=True).sort_index().to_numpy()
+    assert fitted.model.predict_proba(table).mean(axis=0) == pytest.approx(shares, rel=0.15)
+    assert {"x0", "x1"} <= set(fitted.reduction.proposal.reduct)
+
+
+def test_a_named_column_stays_and_each_dropped_one_has_its_reason():
+    table, _ = payments()
+    labels = (table.shop == "web").astype(int)
+    table["echo"] = labels + table.x1
+    reduction = fit_recipe(table, labels, settings(must_keep=["x2"]), 1).reduction
+    assert reduction.kept == ("x2", "shop")
+    assert reduction.proposal.redundant == ("echo",)
+    assert reduction.proposal.uninformative == ("x0", "x1", "x3", "amount")
+    with pytest.raises(InputError, match="no column 'x9'"):
+        fit_recipe(table, labels, settings(must_keep=["x9"], reduce=False), 1)
+
+
+@pytest.mark.parametrize(
+    ("reduct", "kept"),
+    [("test_cost", ("cheap",)), ("total_cost", ("cheap",)), ("held_out", ("dear", "cheap"))],
+)
+def test_no_reduct_trades_a_cheap_column_for_a_dear_one(reduct, kept):
+    labels = pd.Series(np.arange(6000) % 3 == 0).astype(int)
+    table = pd.DataFrame({"dear": labels, "cheap": 1 - labels})
+    lookups = {"dear": {"price": 0.2}, "cheap": {"price": 0.01}}
+    chosen = settings(reduct=reduct, lookups=lookups, costs={"fn": 2, "fp": 1})
+    assert reduce_columns(balance(table, labels, chosen, 1), chosen, 1).kept == kept

@@ -3,9 +3,10 @@ import pandas as pd
 import pytest
 
 from csdt_lib.imbalance.plan import Plan
+from csdt_lib.imbalance.rows import Rows
 
 # Rows 0 and 2 as they are, then a row a quarter of the way from 0 to 1.
-PLAN = Plan(np.array([0, 2, 0]), np.array([0, 2, 1]), np.array([0, 0, 0.25]))
+PLAN = Plan(np.array([0, 2, 0]), np.array([0, 2, 1]), np.array([0, 0, 0.25]), np.ones(3))
 
 
 @pytest.mark.parametrize(
@@ -33,6 +34,9 @@ def test_a_cost_s_divisor_is_never_rounded_to_zero():
     assert rows.divisor.tolist() == [-1, 1, -1]
 
 
-def test_weights_follow_their_rows_and_each_class_keeps_its_total():
-    weights = PLAN.weights(np.array([True, True, False]), np.array([1.0, 5.0, 7.0]))
-    assert weights.tolist() == [2, 7, 4]
+def test_labels_weights_and_groups_follow_their_rows():
+    real = Rows(pd.DataFrame({"x": [1, 2, 3]}), pd.Series([*"aab"]), np.array([1.0, 5.0, 7.0]))
+    rows = PLAN.rows(real, ())
+    assert (rows.labels.tolist(), rows.weights.tolist()) == ([*"aba"], [1, 7, 2])
+    assert rows.groups.tolist() == [0, 2, 0]
+    assert PLAN.prior_ratios(real).tolist() == [2, 1]

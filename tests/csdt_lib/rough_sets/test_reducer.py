@@ -17,7 +17,7 @@ def kept(table, labels):
 
 
 @pytest.mark.filterwarnings("ignore:No features were selected")
-@parametrize_with_checks([RoughSetReducer()])
+@parametrize_with_checks([RoughSetReducer(), RoughSetReducer("entropy")])
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
@@ -80,3 +80,30 @@ def test_an_array_gives_the_same_support_as_a_frame():
 def test_unusable_labels_are_named(labels, cause):
     with pytest.raises(InputError, match=cause):
         RoughSetReducer().fit(pd.DataFrame({"x": [1, 2, 3]}), labels)
+
+
+def test_named_columns_stay_and_ignored_ones_go():
+    table, _ = noise(2_000, 0)
+    table["copy"] = table.noise3 * 2
+    reducer = RoughSetReducer(keep=["noise9"], ignore=["noise3"]).fit(table, table.noise3 > 0.4)
+    assert reducer.get_feature_names_out().tolist() == ["noise9", "copy"]
+    assert reducer.informative_ == ["copy"]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"method": "best"}, "method must be one of"),
+        ({"discretiser": "guess"}, "discretiser must be one of"),
+        ({"bins": 1}, "bins must be"),
+        ({"keep": ["y"]}, "no column 'y'"),
+        ({"keep": ["x"], "ignore": ["x"]}, "'x' cannot be kept"),
+        ({"method": "test_cost"}, "needs a price"),
+        ({"method": "test_cost", "prices": {"x": -1}}, "price of 'x'"),
+        ({"method": "total_cost", "prices": {"y": 1}}, "no column 'y'"),
+        ({"method": "decision_cost", "positive": 5}, "not one of the classes"),
+    ],
+)
+def test_unusable_options_are_named(options, cause):
+    with pytest.raises(InputError, match=cause):
+        RoughSetReducer(**options).fit(pd.DataFrame({"x": [1, 2, 3]}), [0, 1, 1])

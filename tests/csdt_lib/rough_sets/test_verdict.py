@@ -3,14 +3,20 @@ import pandas as pd
 import pytest
 
 from csdt_lib.costs.costs import Costs
+from csdt_lib.costs.stakes import Stakes
+from csdt_lib.rough_sets.summary import Proposal
 from csdt_lib.rough_sets.verdict import judge_reduct
+
+PROPOSAL = Proposal(
+    method="held_out", significance={"a": 1}, class_dependency=(), redundant=(), uninformative=["b"]
+)
 
 
 def judge(frauds, caught_by_reduct, caught_by_all, fn=100):
     rows = np.arange(10 * frauds)
-    costs = Costs(fn=fn, fp=1).per_row(pd.DataFrame({"a": rows}))
-    flags = np.isin(rows, caught_by_reduct), np.isin(rows, caught_by_all)
-    return judge_reduct(("a", "b"), ("a",), costs, rows < frauds, *flags)
+    stakes = Stakes.of(Costs(fn=fn), pd.DataFrame({"a": rows}), (rows < frauds) * 1, [0, 1], 1)
+    paid = (stakes.incurred(np.isin(rows, each) * 1) for each in (caught_by_reduct, caught_by_all))
+    return judge_reduct(("a", "b"), PROPOSAL, stakes, *paid)
 
 
 def test_a_reduct_that_decides_alike_on_many_rows_is_kept():
@@ -31,7 +37,7 @@ def test_a_reduct_that_decides_alike_on_many_rows_is_kept():
 )
 def test_all_columns_stay_when_in_doubt(frauds, by_reduct, by_all, why):
     reduction = judge(frauds, by_reduct, by_all, fn=5)
-    assert (reduction.kept, reduction.dropped, reduction.reduct) == (("a", "b"), (), ("a",))
+    assert (reduction.kept, reduction.dropped, reduction.proposal) == (("a", "b"), (), PROPOSAL)
     assert why in reduction.why
 
 

@@ -1,20 +1,18 @@
-"""Find a reduct: add columns while held-out rows clearly gain, then delete the redundant."""
+"""The default reduct: add columns while held-out rows clearly gain, then delete the redundant."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from csdt_lib.rough_sets.partition import Partition
+from csdt_lib.tables.columns import Integers
 
-# A gain must exceed this many standard errors. Held-out gains already charge for each new
-# block, so this is far stricter on noise than the usual test at two standard errors.
-CLEAR_GAIN = 2.0
 SHORTLIST = 3
 MAX_PAIRED_COLUMNS = 200
 
 Move = list[int]
 
 
-def find_reduct(codes: NDArray[np.uint8], classes: NDArray[np.intp]) -> list[int]:
+def held_out_reduct(codes: NDArray[np.uint8], classes: Integers) -> list[int]:
     """The positions of the reduct's columns, in the order in which they were chosen."""
     whole = Partition.whole(classes)
     pairs = _interacting_pairs(whole, codes)
@@ -24,6 +22,12 @@ def find_reduct(codes: NDArray[np.uint8], classes: NDArray[np.intp]) -> list[int
         chosen += move
         partition = partition.split(codes[move])
     return _without_redundant(whole, codes, chosen)
+
+
+def tells_alone(codes: NDArray[np.uint8], classes: Integers) -> list[bool]:
+    """Whether each column, with no other, clearly helps to predict the class."""
+    whole = Partition.whole(classes)
+    return [whole.clear_gain(column[None]) > 0 for column in codes]
 
 
 def _interacting_pairs(whole: Partition, codes: NDArray[np.uint8]) -> list[Move]:
@@ -53,7 +57,7 @@ def _moves(
 
 def _best_move(partition: Partition, codes: NDArray[np.uint8], moves: list[Move]) -> Move:
     """The move with the largest clear gain per column; empty if no gain is clear."""
-    gains = [_clear_gain(partition, codes[move]) / len(move) for move in moves]
+    gains = [partition.clear_gain(codes[move]) / len(move) for move in moves]
     return moves[int(np.argmax(gains))] if any(gains) else []
 
 
@@ -61,17 +65,6 @@ def _without_redundant(whole: Partition, codes: NDArray[np.uint8], chosen: list[
     """Delete, latest first, each column that adds no clear gain to all the others."""
     for column in chosen[::-1]:
         others = [other for other in chosen if other != column]
-        if not _clear_gain(whole.split(codes[others]), codes[[column]]):
+        if not whole.split(codes[others]).clear_gain(codes[[column]]):
             chosen = others
     return chosen
-
-
-def _clear_gain(partition: Partition, columns: NDArray[np.uint8]) -> float:
-    """What the columns add to the held-out log likelihood, or 0 if chance could explain it."""
-    after = partition.split(columns).log_likelihoods()
-    # Any split, even by a constant, lets a pure block grow surer. That is no merit of a column.
-    rivals = (partition, partition.split(np.zeros_like(columns)))
-    per_row = min((after - rival.log_likelihoods() for rival in rivals), key=np.sum)
-    # The 1 allows for a rare row that a block of common rows has not yet met.
-    error = np.sqrt(np.square(per_row).sum() + 1)
-    return float(per_row.sum()) if per_row.sum() > CLEAR_GAIN * error else 0.0

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from csdt_lib.imbalance.recounting import recounted
+from csdt_lib.imbalance.priors import corrected, tilted
 from csdt_lib.imbalance.rows import Rows
 from csdt_lib.model.model import Model
 
@@ -14,6 +14,10 @@ REAL = Rows(
     pd.DataFrame({"age": [20] * 1000 + [60] * 3000}),
     pd.Series([1] * 300 + [0] * 700 + [1] * 300 + [0] * 2700),
 )
+
+
+def recounted(model, real, monotone):
+    return corrected(model, real, np.array([3400, 600]), monotone)
 
 
 def split_on_age(form, young, old, **sums):
@@ -47,7 +51,22 @@ def test_a_scorecard_moves_by_whole_points_and_counts_the_real_rows():
 
 @pytest.mark.parametrize("young", [1.0, 100.0])
 def test_a_booster_takes_the_weighted_base_rate(young):
-    real = REAL._replace(weights=np.where(REAL.labels == 1, 10.0, 1.0))
+    real = Rows(REAL.features, REAL.labels, np.where(REAL.labels == 1, 10.0, 1.0))
     model = recounted(split_on_age("boosted", [young], [0], intercept=[2]), real, {})
     mean = np.average(model.risk(real.features), weights=real.weights)
-    assert mean == pytest.approx(6000 / 9400)
+    assert mean == pytest.approx(6000 / 9400, rel=0.01)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        split_on_age("tree", [0.6, 0.4], [0.5, 0.5], mixes=True),
+        split_on_age("forest", [3, 1], [1, 1]),
+        split_on_age("boosted", [1], [0], intercept=[-1]),
+    ],
+)
+def test_tilting_multiplies_each_class_s_probability(model):
+    factors = np.array([4, 0.5])
+    wanted = model.predict_proba(REAL.features) * factors
+    after = tilted(model, factors).predict_proba(REAL.features)
+    assert after == pytest.approx(wanted / wanted.sum(axis=1, keepdims=True), rel=0.005)

@@ -1,0 +1,100 @@
+"""Fit a learner to resampled rows, and bring its model back to the real ones."""
+
+import numpy as np
+from sklearn.base import clone
+
+from csdt_lib.costs.costs import Costs, Label
+from csdt_lib.estimators.base import Classifier
+from csdt_lib.estimators.readable import Alternatives, ReadableClassifier
+from csdt_lib.imbalance.balanced import Balanced
+from csdt_lib.imbalance.boosting import UndersampledBooster
+from csdt_lib.imbalance.neighbours import progress
+from csdt_lib.imbalance.plan import Plan
+from csdt_lib.imbalance.priors import corrected
+from csdt_lib.imbalance.rows import Rows
+from csdt_lib.imbalance.thresholds import with_threshold
+from csdt_lib.model.combining import mean_of
+from csdt_lib.model.model import Model
+from csdt_lib.tables.columns import Floats
+
+SHARED_PARAMETERS = ("costs", "ignore", "positive", "monotone", "n_jobs", "random_state")
+
+
+def fit_balanced(learner: Classifier, balanced: Balanced) -> Model:
+    """The learner must name its positive class. It is left unfitted."""
+    if balanced.summary.method == "boosting":
+        model = _boosted(learner, balanced.real)
+    elif balanced.summary.method == "bagging":
+        model = _bagged(learner, balanced)
+    else:
+        model = fit_planned(learner, balanced.real, *balanced.plans)
+    return with_threshold(model, balanced)
+
+
+def fit_with_alternatives(
+    learner: Classifier, balanced: Balanced
+) -> tuple[Model, Alternatives | None]:
+    """What `fit_balanced` gives, and that fit's smaller models and black box, if it has them."""
+    is_ensemble = balanced.summary.method in ("bagging", "boosting")
+    if is_ensemble or not isinstance(learner, ReadableClassifier):
+        return fit_balanced(learner, balanced), None
+    keeping = clone(learner).set_params(keep_alternatives=True)
+    found = _fitted(keeping, balanced.real, *balanced.plans).alternatives_
+
+    def finished(model: Model) -> Model:
+        return with_threshold(_restored(model, learner, balanced.real, *balanced.plans), balanced)
+
+    by_size = {size: finished(model) for size, model in found.by_size.items()}
+    return by_size[max(by_size)], Alternatives(by_size, finished(found.black_box))
+
+
+def fit_planned(learner: Classifier, real: Rows, plan: Plan | None = None) -> Model:
+    return _restored(_fitted(learner, real, plan).model_, learner, real, plan)
+
+
+def costs_of(learner: Classifier, real: Rows) -> Costs:
+    return (learner.costs or Costs()).for_classes(real.classes, learner.positive)
+
+
+def _fitted(learner: Classifier, real: Rows, plan: Plan | None = None) -> Classifier:
+    copy: Classifier = clone(learner)
+    rows = real
+    if plan is not None:
+        costs = costs_of(learner, real).as_cells(real.classes, learner.positive)
+        rows = plan.rows(real, costs.columns)
+        copy.set_params(costs=_rescaled(costs, real.classes, plan.prior_ratios(real)))
+    return copy.fit(rows.features, rows.labels, rows.weights, rows.groups)
+
+
+def _rescaled(costs: Costs, classes: tuple[Label, ...], ratios: Floats) -> Costs:
+    """Each class keeps its real money, or sampling and costs would both favour the rare one."""
+    ratio = dict(zip(classes, ratios.tolist(), strict=True))
+    return Costs.matrix(
+        {
+            (cell.actual, cell.predicted): f"({cell.cost}) * {ratio[cell.actual]!r}"
+            if isinstance(cell.cost, str)
+            else cell.cost * ratio[cell.actual]
+            for cell in costs.cells
+        }
+    )
+
+
+def _restored(model: Model, learner: Classifier, real: Rows, plan: Plan | None = None) -> Model:
+    if plan is None:
+        return model
+    model = model.replaced(costs=costs_of(learner, real))
+    return corrected(model, real, plan.prior_ratios(real), learner.monotone or {})
+
+
+def _bagged(learner: Classifier, balanced: Balanced) -> Model:
+    members = []
+    for number, plan in enumerate(balanced.plans, 1):
+        progress.debug(f"Balanced bagging: member {number} of {len(balanced.plans)}")
+        members.append(fit_planned(learner, balanced.real, plan))
+    return mean_of(members).replaced(title="Balanced bagging")
+
+
+def _boosted(learner: Classifier, real: Rows) -> Model:
+    booster = UndersampledBooster(**{name: getattr(learner, name) for name in SHARED_PARAMETERS})
+    model = fit_planned(booster, real).replaced(title="Undersampled boosting")
+    return corrected(model, real, np.bincount(real.codes) / len(real.codes), {})
