@@ -59,8 +59,6 @@ def balance(
     rows = Rows(features, labels, weights)
     if positive not in rows.classes or len(rows.classes) < 2:
         raise InputError(f"Training needs rows labelled {positive!r} and rows labelled otherwise.")
-    if settings.imbalance == "boosting" and settings.model not in ("auto", "boosted"):
-        raise InputError(f"Undersampled boosting makes a boosted model, not a {settings.model}.")
     learner = _learner(rows, _learnable(features, settings), settings, positive)
     return balance_rows(rows, learner, settings)
 
@@ -116,6 +114,8 @@ def costs_of(settings: RecipeSettings) -> Costs:
 def _learner(
     rows: Rows, columns: tuple[str, ...], settings: RecipeSettings, positive: Label
 ) -> Classifier:
+    if settings.imbalance == "boosting" and settings.model not in ("auto", "boosted"):
+        raise InputError(f"Undersampled boosting makes a boosted model, not a {settings.model}.")
     return make_estimator(settings, positive, _all_but(columns, rows))
 
 

@@ -11,13 +11,20 @@ from csdt_lib.imbalance.rows import Rows
 from csdt_lib.imbalance.thresholds import summary_with_cutoff
 from csdt_lib.rough_sets.summary import Reduction
 from csdt_lib.settings import RecipeSettings
+from csdt_lib.settings.learner import OPTION_DEFAULTS
 from csdt_lib.store.layout import MODEL
 
 REDUCTION = "reduction.json"
+MODEL_SETTINGS = ("model", "rising", "falling", *OPTION_DEFAULTS)
 
 
-@cached_stage("Handle imbalance", unused={"reduce", "n_jobs"})
-def balance(folder: Path, examples: Examples, settings: RecipeSettings) -> None:
+def balance(examples: Examples, settings: RecipeSettings) -> Path:
+    """Only the automatic choice fits models, so only it runs again when the model changes."""
+    unused = ("reduce", "n_jobs", *(() if settings.imbalance == "auto" else MODEL_SETTINGS))
+    return cached_stage("Handle imbalance", unused)(resample)(examples, settings)
+
+
+def resample(folder: Path, examples: Examples, settings: RecipeSettings) -> None:
     rows = examples.load()
     recipe.balance(rows.features, rows.labels, settings, rows.positive).save(folder)
 

@@ -80,7 +80,7 @@ def _plans(
 
 def _class_rows(real: Rows, method: Imbalance, plans: tuple[Plan, ...]) -> tuple[ClassRows, ...]:
     before = np.bincount(real.codes)
-    after = np.bincount(real.codes[plans[0].parent]) if plans else before
+    after = np.bincount(real.codes[plans[0].parent], plans[0].times).round() if plans else before
     if method == "boosting":
         after = np.full_like(before, before.min())
     counts = zip(real.classes, before.tolist(), after.tolist(), strict=True)

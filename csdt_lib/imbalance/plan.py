@@ -15,7 +15,7 @@ class Plan(NamedTuple):
     """Row `i` lies `step[i]` of the way from row `parent[i]` to row `partner[i]`.
 
     The parent is the nearer of the two. A real row is its own parent, with a step of 0.
-    Its weight is multiplied by `times[i]`.
+    It counts as `times[i]` rows, so a repeated row is listed once.
     """
 
     parent: Integers

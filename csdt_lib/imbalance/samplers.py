@@ -55,7 +55,8 @@ class Sampler(NamedTuple):
     def _drawn(self, kind: Any, wanted: Integers) -> Plan:
         sampler = kind(sampling_strategy=dict(enumerate(wanted)), random_state=self.seed)
         sampler.fit_resample(_row_numbers(self.codes), self.codes)
-        return Plan.keeping(np.sort(sampler.sample_indices_))
+        rows, copies = np.unique(sampler.sample_indices_, return_counts=True)
+        return Plan.keeping(rows)._replace(times=copies.astype(np.float64))
 
     def _smote(self, rare: Integers, wanted: int) -> Plan:
         """Given the identity matrix, each row that SMOTE makes holds the shares of its two ends.

@@ -45,8 +45,8 @@ def mixed_table(rows=400):
 )
 def test_classes_move_towards_equal_size_by_at_most_ten_times(method, rare, expected):
     actual = np.arange(400) < rare
-    after = actual[plan_resampling(mixed_table(), actual, method, 0).parent]
-    assert (after.sum(), (~after).sum()) == expected
+    plan = plan_resampling(mixed_table(), actual, method, 0)
+    assert tuple(np.bincount(~actual[plan.parent], plan.times)) == expected
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -89,7 +89,7 @@ def test_the_seed_decides_the_plan():
 def test_a_stated_ratio_is_met_with_any_number_of_classes(method, ratio, sizes):
     classes = np.repeat([0, 1, 2], [360, 36, 4])
     plan = plan_resampling(mixed_table(), classes, method, 0, ratio)
-    assert np.bincount(classes[plan.parent]).tolist() == sizes
+    assert np.bincount(classes[plan.parent], plan.times).tolist() == sizes
 
 
 @pytest.mark.parametrize("n_classes", [2, 3])
