@@ -36,7 +36,6 @@ def train(settings: TrainSettings, simulated: bool = False) -> Path:
         source,
         simulated,
         validated=validated,
-        balanced=balanced,
         reduced=reduced,
         trained=trained,
         evaluated=evaluated,

@@ -1,6 +1,7 @@
 """The figures again for parts of the rows: by segment, by period and by rule."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -77,5 +78,7 @@ def _levels(column: pd.Series) -> Iterator[tuple[str, Flags]]:
 def _quarters(column: pd.Series) -> tuple[Integers, list[str]]:
     values = numbers(column)
     cuts = sorted({float(f"{cut:.3g}") for cut in np.nanquantile(values, [0.25, 0.5, 0.75])})
-    levels = [*(f"up to {cut:,.15g}" for cut in cuts), f"above {cuts[-1]:,.15g}"]
+    ends = [f"{cut:,.15g}" for cut in cuts]
+    between = (f"over {low} to {high}" for low, high in pairwise(ends))
+    levels = [f"up to {ends[0]}", *between, f"over {ends[-1]}"]
     return np.where(np.isnan(values), -1, np.searchsorted(cuts, values)), levels

@@ -43,7 +43,7 @@ def evaluate(
 
 def summarise(study: Study, answers: Answers, model: Model) -> Evaluation:
     """Pool the rounds' answers. The final `model` gives only its rules, and the .632 blend."""
-    features, labels, _ = study.rows
+    features, labels = study.rows.features, study.rows.labels
     settings, rows = study.settings, answers.rows["row"].to_numpy()
     held_out = answers.judged(study.truth, _weights(rows, study))
     in_training = study.examiner.judge(model, features)
@@ -54,9 +54,11 @@ def summarise(study: Study, answers: Answers, model: Model) -> Evaluation:
     if settings.method.startswith("bootstrap"):
         judged, blend = blended(held_out, in_training, plus=settings.method == "bootstrap+")
         rows = np.r_[rows, : len(features)]
+    tested_to_trained = held_out.truth.weights.sum() / answers.rounds["trained"].mean()
+    whole_days = settings.method == "out-of-time"
     seen = features[feature_names(features, settings.ignore)]
     return Evaluation(
-        **_findings(judged, rows, features, settings, whole_days=settings.method == "out-of-time"),
+        **_findings(judged, rows, features, settings, tested_to_trained, whole_days),
         estimation=settings.method,
         method=study.plan.method,
         comparison=comparison,
@@ -84,7 +86,7 @@ def evaluate_model(
     contest = Contest(judged, _units(features, settings), np.zeros(len(features), np.intp))
     current = settings.current and contest.saved(decisions_in(features[settings.current], truth))
     return Evaluation(
-        **_findings(judged, np.arange(len(features)), features, settings, whole_days=True),
+        **_findings(judged, np.arange(len(features)), features, settings),
         estimation=None,
         method="The saved model on newly labelled rows",
         comparison=Comparison(model=contest.saved(judged.decisions), current=current or None),
@@ -97,7 +99,8 @@ def _findings(
     rows: Positions,
     features: pd.DataFrame,
     settings: JudgingSettings,
-    whole_days: bool,
+    tested_to_trained: float = 0,
+    whole_days: bool = True,
 ) -> dict[str, Any]:
     """All that follows from one model's answers for these `rows` of the table."""
     found, units = figures(judged), _units(features, settings)[rows]
@@ -106,7 +109,7 @@ def _findings(
     if when is not None and settings.group and whole_days:
         cards = card_precision(judged.risk, judged.truth.is_case, units, when, settings.top_cards)
     return dict(found) | {
-        "intervals": intervals(judged, found, units),
+        "intervals": intervals(judged, found, units, tested_to_trained),
         "classification": classification(judged),
         "ranked": ranked(judged.truth, judged.ranking) if judged.ranking.is_defined else None,
         "calibration": calibration(judged),

@@ -1,5 +1,7 @@
 """95% intervals for the main figures."""
 
+import math
+
 import numpy as np
 import pandas as pd
 
@@ -15,40 +17,51 @@ HEAPS = 1_000
 RANKING_STEPS = 500
 
 
-def intervals(judged: Judged, found: Figures, units: Integers) -> Intervals:
-    """Money is resampled by unit, a card or a row; rates get Wilson's interval."""
-    truth, random = judged.truth, np.random.default_rng(0)
+def intervals(
+    judged: Judged, found: Figures, units: Integers, tested_to_trained: float = 0
+) -> Intervals:
+    """Money is resampled by unit, a card or a row; rates get Wilson's interval.
+
+    The final model is not the one that was tested. For that chance in training, Nadeau and Bengio
+    add 1 / training rows to the variance's 1 / tested rows: each row then counts for less.
+    """
+    truth, random, worth = judged.truth, np.random.default_rng(0), 1 / (1 + tested_to_trained)
     units, distinct = pd.factorize(units)
     heaps = min(len(distinct), HEAPS)
     heap = (random.permutation(len(distinct)) % heaps)[units]
-    draws = random.integers(heaps, size=(DRAWS, heaps))
+    draws = random.integers(heaps, size=(DRAWS, math.ceil(worth * heaps)))
 
     def redrawn(values: Floats | Flags) -> Floats:
-        return np.asarray(np.bincount(heap, truth.weights * values).take(draws).sum(axis=1))
+        return np.asarray(heaps * np.bincount(heap, truth.weights * values)[draws].mean(axis=1))
+
+    def rate(figure: float | None, rows: float) -> Interval | None:
+        return None if figure is None else wilson(figure, worth * rows)
 
     baseline = np.min([redrawn(costs) for costs in truth.costs.T], axis=0)
     saved = baseline - redrawn(truth.incurred(judged.decisions))
-    auc, average_precision = _redrawn_ranking(judged.ranking, random)
+    auc, average_precision = _redrawn_ranking(judged.ranking, worth, random)
     return Intervals(
         money_saved=_middle(saved),
         savings=_ratio(saved, baseline) if found.savings is not None else None,
-        accuracy=wilson(found.accuracy, found.rows),
-        precision=None if found.precision is None else wilson(found.precision, found.alerts),
-        recall=None if found.recall is None else wilson(found.recall, found.positives),
+        accuracy=rate(found.accuracy, found.rows),
+        precision=rate(found.precision, found.alerts),
+        recall=rate(found.recall, found.positives),
         money_caught=_ratio(redrawn(truth.loss * judged.flagged), redrawn(truth.loss)),
         auc=_around(found.auc, auc),
         average_precision=_around(found.average_precision, average_precision),
     )
 
 
-def _redrawn_ranking(ranking: Ranking, random: np.random.Generator) -> tuple[Floats, Floats]:
+def _redrawn_ranking(
+    ranking: Ranking, worth: float, random: np.random.Generator
+) -> tuple[Floats, Floats]:
     """AUC and average precision as they are, then over Poisson redraws of each step's counts."""
     if not ranking.is_defined:
         return np.empty(0), np.empty(0)
     progress = sum(each.cumsum() / each.sum() for each in (ranking.hits, ranking.others))
     merged = np.ceil(progress * RANKING_STEPS / 2).astype(np.intp)
     counts = np.array([np.bincount(merged, each) for each in (ranking.hits, ranking.others)])
-    counts = counts[:, counts.any(axis=0)]
+    counts = worth * counts[:, counts.any(axis=0)]
     redraws = np.concatenate([[counts], random.poisson(counts, (DRAWS, *counts.shape))])
     hits, others = redraws[redraws.sum(axis=2).min(axis=1) > 0].transpose(1, 0, 2)
     found, reviewed = hits.cumsum(axis=1), (hits + others).cumsum(axis=1)

@@ -3,6 +3,7 @@
 import time
 import tracemalloc
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -35,7 +36,7 @@ def qualities(study: Study, answers: Answers, model: Model) -> Qualities:
 
 def stress(study: Study) -> Stress:
     """On the latest out-of-time test, or else on a holdout."""
-    settings, (features, labels, _) = study.settings, study.rows
+    settings, features, labels = study.settings, study.rows.features, study.rows.labels
     plan, positive = study.plan, study.positive_among(study.rows)
     if settings.method != "out-of-time":
         holdout = settings.model_copy(update={"estimation": "holdout"})
@@ -82,7 +83,7 @@ def _flipped(rows: Rows, share: float, random: Generator) -> Rows:
     count = min(round(share * len(rare)), len(common))
     order = np.arange(len(is_common))
     order[rare[:count]], order[common[:count]] = common[:count], rare[:count]
-    return rows._replace(labels=rows.labels.take(order).set_axis(rows.labels.index))
+    return replace(rows, labels=rows.labels.take(order).set_axis(rows.labels.index))
 
 
 def _noisy(

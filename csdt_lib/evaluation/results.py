@@ -47,7 +47,7 @@ class Figures(Result):
 
 
 class Intervals(Result):
-    """95% intervals for chance in the rows that were judged."""
+    """95% intervals for chance in the rows that were tested, and in those trained on."""
 
     money_saved: Interval | None
     savings: Interval | None

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from csdt_lib import recipe
-from csdt_lib.costs.costs import Label, plain
+from csdt_lib.costs.costs import Label
 from csdt_lib.estimators.boosted import BoostedTreesClassifier
 from csdt_lib.estimators.tree import CostSensitiveTreeClassifier
 from csdt_lib.evaluation.answers import MODEL, SIZE, Answers, Examiner
@@ -39,12 +39,12 @@ class Study:
     def of(
         cls, features: pd.DataFrame, labels: pd.Series, settings: TrainSettings, positive: Label
     ) -> "Study":
-        classes = sorted(map(plain, labels.unique()))
-        truth = Truth.of(features, labels, settings.costs.build(), classes, positive)
+        rows = Rows(features, labels)
+        truth = Truth.of(features, labels, settings.costs.build(), rows.classes, positive)
         examiner = Examiner(truth, settings, settings.budget, settings.n_jobs)
         plan = splits_of(features, labels, settings, positive)
         current = decisions_in(features[settings.current], truth) if settings.current else None
-        return cls(Rows(features, labels), settings, examiner, plan, current)
+        return cls(rows, settings, examiner, plan, current)
 
     @property
     def truth(self) -> Truth:
@@ -53,7 +53,7 @@ class Study:
     def positive_among(self, rows: Rows) -> Label:
         """Of many classes, the rarest may have no row in some round. Any other then stands in."""
         positive = self.truth.classes[self.truth.positive]
-        return positive if rows.actual(positive).any() else plain(rows.labels.iloc[0])
+        return positive if positive in rows.classes else rows.classes[0]
 
     def run(self, rounds: Iterable[int]) -> Answers:
         return Answers.joined(map(self._run_round, rounds))
@@ -76,6 +76,8 @@ class Study:
             models["no_tables"] = recipe.train(balanced, reduction, no_tables, positive)
         if reduction.dropped:
             models["all_columns"] = recipe.train(balanced, reduction.undone(), settings, positive)
+        if balanced.is_resampled:
+            models["no_resampling"] = recipe.train(balanced.undone(), reduction, settings, positive)
         return models | self._outsiders(rows, models), seconds
 
     def _run_round(self, number: int) -> Answers:
@@ -102,7 +104,10 @@ class Study:
             learners["black_box"] = BoostedTreesClassifier(
                 model.costs, n_estimators=BLACK_BOX_TREES, **shared
             )
-        fitted = {name: learner.fit(*rows).model_ for name, learner in learners.items()}
+        fitted = {
+            name: learner.fit(rows.features, rows.labels, rows.weights).model_
+            for name, learner in learners.items()
+        }
         return fitted | {"no_splits": _without_splits(model, rows)}
 
 

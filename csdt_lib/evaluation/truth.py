@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from csdt_lib.costs.costs import Costs, Label
-from csdt_lib.costs.expression import evaluate
+from csdt_lib.costs.stakes import Stakes
 from csdt_lib.errors import InputError
 from csdt_lib.tables.columns import Flags, Floats, Integers
 
@@ -37,13 +37,7 @@ class Truth:
         if (actual < 0).any():
             stranger = labels.tolist()[actual.argmin()]
             raise InputError(f"The label {stranger!r} is none of the classes {list(classes)}.")
-        by_decision = np.zeros((len(actual), len(classes)), order="F")
-        for cell in costs.for_classes(classes, positive).as_cells(classes, positive).cells:
-            np.copyto(
-                by_decision[:, classes.index(cell.predicted)],
-                evaluate(cell.cost, features),
-                where=actual == classes.index(cell.actual),
-            )
+        by_decision = Stakes.of(costs, features, actual, classes, positive).by_decision.T
         weights = np.ones(len(actual))
         return cls(tuple(classes), classes.index(positive), actual, by_decision, weights)
 

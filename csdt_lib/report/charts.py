@@ -11,6 +11,7 @@ from csdt_lib.report.formats import round_percent
 
 Style = Literal["primary", "secondary", "steps", "ceiling", "floor"]
 MAX_GAPS = 7
+SLACK = 0.02  # of a gap; rounding that overshoots a tick by less earns no further one
 
 
 @dataclass(frozen=True)
@@ -125,6 +126,6 @@ def round_ticks(low: float, high: float) -> list[float]:
     least = (high - low or 1) / MAX_GAPS
     power = 10.0 ** math.floor(math.log10(least))
     gap = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= least)
-    first = math.floor(low / gap)
-    last = max(math.ceil(high / gap), first + 1)
+    first = math.floor(low / gap + SLACK)
+    last = max(math.ceil(high / gap - SLACK), first + 1)
     return [float(f"{count * gap:.6g}") for count in range(first, last + 1)]

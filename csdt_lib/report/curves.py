@@ -9,7 +9,7 @@ from csdt_lib.report.charts import Axis, Callout, Line, LineChart, Style
 from csdt_lib.report.formats import brief, decimal, money, percent, round_percent
 from csdt_lib.report.summary import is_binary
 
-RARE = 0.02  # with fewer cases than this, risks are drawn on a log scale
+RARE = 0.1  # with fewer cases than this, risks are drawn on a log scale
 MIN_ROWS_PER_BIN = 10
 HEADROOM = 0.5  # above the baseline, as a share of the way down to the best cost
 DATE_TICKS = 4
@@ -44,7 +44,7 @@ def precision_recall(result: Evaluation, gains: Gains) -> LineChart:
             Line("By risk alone", gains.cases, [precision[0], *precision], "primary"),
             Line("Random", (0, 1), (base_rate,) * 2, "floor"),
         ],
-        note="The nearer the top right, the better. Where amounts count, alerts lie off the line.",
+        note="The nearer the top right, the better.",
         callout=own,
     )
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from csdt_lib.evaluation.results import Evaluation, Gains, Series
 from csdt_lib.report.charts import Axis, Callout, Line, LineChart, Style
-from csdt_lib.report.formats import brief, money, round_percent
+from csdt_lib.report.formats import brief, money, number, round_percent
 from csdt_lib.tables.columns import Floats
 
 CLOSE_UPS = (0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1)
@@ -154,7 +154,7 @@ def _roi(view: View) -> LineChart:
         Line("Random", (0, view.span), (overall,) * 2, "floor"),
     ]
     note = "Return on investment: profit over the cost of the rows reviewed."
-    return view.chart("ROI", "ROI", lambda ratio: f"{brief(100 * ratio)}%", lines, note)
+    return view.chart("ROI", "", lambda ratio: f"{number(100 * ratio)}%", lines, note)
 
 
 def _line(label: str, x: Floats, y: Floats, style: Style) -> Line:

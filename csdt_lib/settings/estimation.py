@@ -15,13 +15,16 @@ Estimation = Literal[
 ]
 
 
-class JudgingSettings(Settings):
-    """The columns by which results are broken down and compared."""
-
-    time: Annotated[str | None, Flag(EVALUATION, "When each row happened.", "COL")] = None
+class GroupSettings(Settings):
     group: Annotated[
         str | None, Flag(EVALUATION, "The card or customer that a row belongs to.", "COL")
     ] = None
+
+
+class JudgingSettings(GroupSettings):
+    """The columns by which results are broken down and compared."""
+
+    time: Annotated[str | None, Flag(EVALUATION, "When each row happened.", "COL")] = None
     top_cards: Annotated[int, Flag(EVALUATION, "The k of card precision at k.")] = Field(100, ge=1)
     current: Annotated[
         str | None, Flag(EVALUATION, "The team's own decisions, to compare with.", "COL")

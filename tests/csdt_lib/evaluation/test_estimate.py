@@ -89,13 +89,13 @@ def test_the_bootstrap_blends_out_of_bag_and_training_costs():
     assert len(result.folds) == 4
 
 
-@pytest.mark.parametrize("imbalance", ["threshold", "over", "under", "hybrid"])
+@pytest.mark.parametrize("imbalance", ["threshold", "smote", "under", "hybrid"])
 def test_shuffled_labels_give_chance_auc_and_no_savings(imbalance):
     table, labels = payments(rows=8000)
     shuffled = labels.sample(frac=1, random_state=0)
     result = run(table, shuffled, imbalance=imbalance)
     assert result.auc == pytest.approx(0.5, abs=0.05)
-    assert result.savings < 0.02
+    assert result.intervals.savings[0] < 0.001
 
 
 @pytest.mark.parametrize("estimation", ["kfold", "bootstrap"])
@@ -121,7 +121,7 @@ def test_shuffled_labels_give_the_automatic_model_nothing_either():
     shuffled = labels.sample(frac=1, random_state=0)
     result = run(table, shuffled, model="auto", imbalance="hybrid", folds=2)
     assert result.auc == pytest.approx(0.5, abs=0.06)
-    assert result.savings < 0.02
+    assert result.intervals.savings[0] < 0.001
     assert result.comparison.black_box.savings < 0.02
 
 

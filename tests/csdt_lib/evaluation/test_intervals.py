@@ -33,3 +33,10 @@ def test_repeating_each_cards_rows_does_not_narrow_the_interval_of_savings():
     assert intervals(repeated, figures(repeated), cards.repeat(4)).savings == pytest.approx(
         expected
     )
+
+
+def test_chance_in_training_widens_every_interval_as_nadeau_and_bengio_say():
+    answers, rows = judged(50_000, seed=0), np.arange(50_000)
+    plain, five_fold = (intervals(answers, figures(answers), rows, ratio) for ratio in (0, 5 / 4))
+    for (name, narrow), (_, wide) in zip(plain, five_fold, strict=True):
+        assert np.ptp(wide) / np.ptp(narrow) == pytest.approx(1.5, abs=0.15), name

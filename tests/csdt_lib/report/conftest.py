@@ -30,11 +30,11 @@ def train():
                 name="in.csv",
                 sha256="ab" * 32,
                 rows=len(table),
-                positives=labels.sum(),
+                positives=(labels == 1).sum(),
                 unlabelled=0,
             ),
             positive=1,
-            negative=0,
+            negative=0 if model.is_binary else None,
             costs=costs_in_words(model),
             left_out=dict.fromkeys(settings.ignore, "ignored"),
             checks=[Check(column=name, description="is present", passed=True) for name in table],
@@ -63,3 +63,13 @@ def run(train, payments):
 def scorecard_run(train, payments):
     chosen = {"max_splits": 8, "folds": 2, "reduce": False, "ignore": ["payment_id", "card_id"]}
     return train(payments, {"fn": "amount", "fp": 5, "tp": 5}, "scorecard", **chosen)
+
+
+@pytest.fixture(scope="session")
+def many_classes_run(train, payments):
+    table = payments[["amount", "hour"]].head(900)
+    return train(
+        table.assign(is_fraud=payments.hour.shift(fill_value=0) // 20 + table.hour // 6),
+        {},
+        reduce=False,
+    )

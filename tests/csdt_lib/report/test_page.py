@@ -185,7 +185,7 @@ def test_odd_names_and_levels_stay_text(train, form):
     page = Page(changed(record, notes=(SCRIPT,), data=changed(record.data, name=SCRIPT)), model)
     for section in {"tree": ["tree", "rules"], "scorecard": ["scorecard"]}[form]:
         assert all(text in "".join(page.pieces[section]) for text in (SCRIPT, *ODD_LEVELS))
-    for section in ("summary", "checks", "preparation", "provenance"):
+    for section in ("summary", "checks", "reduction", "provenance"):
         assert SCRIPT in page.pieces[section]
     assert "<script" not in page.html
 
