@@ -66,7 +66,7 @@ def _with_c50_settings(values: dict[str, Any]) -> dict[str, Any]:
     from csdt_lib.tables.c50_names import WEIGHT, read_costs, read_names
 
     data, encoding, ignore = values["data"], values.get("encoding"), values.get("ignore", [])
-    names = read_names(c50_files.beside(data, ".names"), encoding)
+    names = read_names(c50_files.files_of(data)[0], encoding)
     if isinstance(ignore, list | tuple):
         ignore = list(dict.fromkeys([*ignore, *names.unused]))
     if WEIGHT not in ignore and any(each.name == WEIGHT for each in names.attributes):

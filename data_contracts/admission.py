@@ -125,7 +125,7 @@ def _vetted(costs: Costs, labelled: Labelled) -> Iterator[str]:
     costs = costs.for_classes(labelled.classes, labelled.positive)
     is_binary = labelled.negative is not None
     for cost in costs.stated:
-        evaluate(cost, labelled.features)
+        evaluate(cost, labelled.features.set_axis(labelled.rows))
     for label in [labelled.positive] if is_binary else labelled.classes:
         refuse_leaking_costs(costs, labelled.features, (labelled.labels == label).to_numpy())
     if is_binary and (verdict := costs.per_row(labelled.features).verdict()):

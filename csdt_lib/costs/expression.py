@@ -90,12 +90,26 @@ def evaluate(cost: float | str, table: pd.DataFrame) -> Floats:
             lambda name, operands: _ARITHMETIC[name](*operands),
         )
     if not np.isfinite(values).all():
-        faulty = np.flatnonzero(~np.isfinite(np.broadcast_to(values, len(table))))
-        raise InputError(
-            f"The cost {cost!r} is missing or infinite on {len(faulty):,} of {len(table):,} rows"
-            + (f", first on row {faulty[0] + 1}." if len(faulty) else ".")
-        )
+        raise _not_finite(cost, table, np.broadcast_to(values, len(table)))
     return np.broadcast_to(values, len(table))
+
+
+def _not_finite(cost: float | str, table: pd.DataFrame, values: Floats) -> InputError:
+    """A batch or a selection of a file's rows keeps their numbers in its index."""
+    if not len(table):
+        return InputError(f"The cost {cost!r} has no finite value.")
+    is_missing = np.logical_or.reduce(
+        [np.isnan(numbers(table[name])) for name in columns_of(parse(cost))]
+    )
+    fault, faulty = (
+        ("missing", is_missing) if is_missing.any() else ("infinite", ~np.isfinite(values))
+    )
+    first = int(faulty.argmax())
+    row = table.index[first] if table.index.dtype.kind in "iu" else first
+    return InputError(
+        f"The cost {cost!r} is {fault} on {faulty.sum():,} of {len(table):,} rows, first on "
+        f"row {row + 1} below the header. No decision can be priced without it."
+    )
 
 
 def _finite(number: Any) -> float:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from csdt_lib.errors import InputError
 from csdt_lib.tables.blocks import Block
-from csdt_lib.tables.c50_files import beside
+from csdt_lib.tables.c50_files import files_of
 from csdt_lib.tables.c50_formulas import as_count, computed
 from csdt_lib.tables.c50_names import Attribute, Names, read_names
 from csdt_lib.tables.c50_syntax import lines_of, word
@@ -23,10 +23,10 @@ _TIME_FORMATS = {"date": "%Y-%m-%d", "timestamp": "%Y-%m-%d %H:%M:%S", "time": "
 
 
 def case_blocks(path: Path, encoding: str | None) -> Iterator[Block]:
-    """A `.names` file stands for its `.data`. Attributes to `ignore` are left out."""
-    names = read_names(beside(path, ".names"), encoding)
+    """Attributes of the type `ignore` are left out."""
+    names_file, cases = files_of(path)
+    names = read_names(names_file, encoding)
     stored = [each.name for each in names.attributes if each.type != "formula"]
-    cases = beside(path, ".data") if path.suffix.lower() == ".names" else path
     for lines in _whole_cases(text_pieces(cases, encoding)):
         text = _split(lines, stored)
         yield Block(_table(names, text), text.lines)

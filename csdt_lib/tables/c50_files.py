@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from csdt_lib.errors import InputError
+
 _SUFFIXES = {".names", ".data", ".test", ".cases"}
 
 
@@ -12,3 +14,13 @@ def is_c50(path: object) -> bool:
 def beside(path: Path, suffix: str) -> Path:
     """The file of the same stem, with its suffix in the same letter case."""
     return path.with_suffix(suffix.upper() if path.suffix.isupper() else suffix)
+
+
+def files_of(path: Path) -> tuple[Path, Path]:
+    """The names file, and the file of cases. A `.names` file stands for its `.data`."""
+    names = beside(path, ".names")
+    cases = beside(path, ".data") if path == names else path
+    for each in (cases, names):
+        if not each.is_file():
+            raise InputError(f"There is no file {each}, and C5.0's format needs it.")
+    return names, cases

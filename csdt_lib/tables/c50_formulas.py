@@ -44,7 +44,7 @@ _TOKENS = (
     r"|(?P<number>\d+\.?\d*|\.\d+)|(?P<sign><>|[<>!]=|[-+*/%^<>=() ]|and\b|or\b|[a-z]{3}(?= ?\())"
 )
 # Counted so that (day + 1) % 7 + 1 is the day of the week, from 1 for Monday.
-_DAY_OF_1970 = 719_468 + 3
+_DAY_OF_1970 = 719_469
 
 
 def computed(name: str, formula: str, columns: Mapping[str, pd.Series], rows: int) -> pd.Series:

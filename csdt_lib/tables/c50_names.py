@@ -43,8 +43,6 @@ class Names:
 
 
 def read_names(path: Path, encoding: str | None = None) -> Names:
-    if not path.is_file():
-        raise InputError(f"C5.0's cases need {path.name} beside them, to name their columns.")
     try:
         return _parsed(list(_entries(read_lines(path, encoding))))
     except InputError as error:

@@ -8,7 +8,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import IO, Any
 
@@ -57,16 +57,15 @@ def text_pieces(path: Path, encoding: str | None, usual: str | None = None) -> I
     Unless an `encoding` is given, a file that is not Unicode is in the `usual` one.
     """
     rest = b""
-    for chunk in _in_utf8(_unpacked(path), encoding, usual or "cp1252"):
+    chunks = filter(None, _in_utf8(_unpacked(path), encoding, usual or "cp1252"))
+    for chunk, following in pairwise(chain(chunks, [b""])):
         # A last CR may be the first half of a line end.
-        end = chunk.rfind(b"\n") + 1 or chunk.rfind(b"\r", 0, -1) + 1
+        end = (chunk.rfind(b"\n") + 1 or chunk.rfind(b"\r", 0, -1) + 1) if following else len(chunk)
         if end:
             yield b"".join([rest, memoryview(chunk)[:end]])
         rest = chunk[end:] if end else rest + chunk
         if len(rest) > MAX_LINE_BYTES:
             raise InputError(f"A line is longer than the limit of {MAX_LINE_BYTES >> 20} MB.")
-    if rest:
-        yield rest
 
 
 def _unpacked(path: Path) -> Iterator[bytes]:

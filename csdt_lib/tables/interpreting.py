@@ -52,7 +52,7 @@ class Interpreter:
     def _observe(self, block: Block) -> None:
         """Note the decimal marks and the date orders that columns prove."""
         for field in block.table.schema if block.separator is not None else ():
-            if kind_of_type(field.type) != "text" or self._kind(field.name) == "text":
+            if field.type != pa.string() or self._kind(field.name) == "text":
                 continue
             sample = self._samples[field.name] = Cells.sample(field.name, block)
             if not is_code(field.name) and (mark := proven_mark(sample)):

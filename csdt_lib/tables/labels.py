@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from csdt_lib.errors import InputError, nearest_hint, require_columns
+from csdt_lib.tables.columns import Integers
 from csdt_lib.tables.limits import MAX_CLASSES
 from csdt_lib.tables.names import match_columns
 from csdt_lib.tables.spellings import FALSE, MISSING, TRUE, folded
@@ -28,6 +29,7 @@ class Labelled:
     classes: tuple[Label, ...]  # sorted, as a model's are
     positive: Label
     unlabelled: int
+    rows: Integers  # where each stood in the table
 
     @property
     def negative(self) -> Label | None:
@@ -73,6 +75,7 @@ def labelled_rows(
         classes=names,
         positive=chosen.label,
         unlabelled=len(table) - len(labels),
+        rows=np.flatnonzero(has_label),
     )
 
 

@@ -45,6 +45,8 @@ RESAVED = {
     "separator line": "sep=;\n" + GERMAN,
     "empty rows": CLEAN.replace("yes\n", "yes\n\n,,,\n") + "\n,,,\n",
     "line of spaces": CLEAN.replace("yes\n", "yes\n  \n"),
+    "rule of dashes": CLEAN.replace("fraud\n", "fraud\n--,------,----,-----\n"),
+    "some quotes": CLEAN.replace("id,", '"id",').replace("Zürich", '"Zürich"'),
     "empty columns": CLEAN.replace("\n", ",,\n"),
     "separator after the header only": CLEAN.replace("\n", ",\n", 1),
     "separator after the rows only": CLEAN.replace("\n", ",\n").replace("fraud,", "fraud"),
@@ -53,16 +55,6 @@ RESAVED = {
     "no-break space": CLEAN.replace(" ", "\N{NO-BREAK SPACE}"),
     "separate accents": unicodedata.normalize("NFD", CLEAN),
 }
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(content, name="data.csv"):
-        path = tmp_path / name
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
-
-    return save
 
 
 @pytest.fixture
