@@ -71,7 +71,7 @@ def reduce_columns(balanced: Balanced, settings: RecipeSettings, positive: Label
     if obstacle := _obstacle_to_reduction(real, settings):
         return Reduction(kept=columns, why=f"All columns are kept, as {obstacle}.")
 
-    third = real.parts(3, settings.seed)[0]
+    third = next(real.parts(3, settings.seed, settings.in_time_order))
     learning, held_out = _thinned(real, ~third, settings.seed), real.without(~third)
     # Only the default search is blind to the classes' sizes.
     searched = learning if settings.reduct == "held_out" else real.without(third)

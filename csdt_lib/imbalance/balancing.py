@@ -29,7 +29,7 @@ def balance_rows(given: Rows, learner: Classifier, settings: PreparationSettings
     is_validation = _validation_rows(given, settings, learner.random_state)
     real, method, trials = given.without(is_validation), settings.imbalance, None
     if method == "auto":
-        trials = _trials(real, learner, settings.class_ratio)
+        trials = _trials(real, learner, settings)
         clear = [trial for trial in trials if trial.money_gained > trial.money_needed]
         method = max(clear, key=lambda trial: trial.money_gained).method if clear else "threshold"
     plans = _plans(method, real, learner, settings.class_ratio)
@@ -51,7 +51,7 @@ def _validation_rows(given: Rows, settings: PreparationSettings, seed: int) -> F
         )
     if settings.threshold in ("per_row", "theoretical"):
         return np.zeros(len(given.labels), bool)
-    held_out = given.parts(VALIDATION_PARTS, seed)[0]
+    held_out = next(given.parts(VALIDATION_PARTS, seed, settings.in_time_order))
     if not np.bincount(given.codes, held_out).all():
         raise InputError(
             f"The {settings.threshold} threshold is placed on a quarter of the rows, and the rare "
@@ -87,7 +87,7 @@ def _class_rows(real: Rows, method: Imbalance, plans: tuple[Plan, ...]) -> tuple
     return tuple(ClassRows(label=label, before=old, after=new) for label, old, new in counts)
 
 
-def _trials(real: Rows, learner: Classifier, ratio: float | None) -> tuple[Trial, ...]:
+def _trials(real: Rows, learner: Classifier, settings: PreparationSettings) -> tuple[Trial, ...]:
     """Cross-validate the learner with each quick sampler, dropping any that falls behind none."""
     stakes = real.stakes(costs_of(learner, real), learner.positive)
     paid: dict[Imbalance, Floats] = {
@@ -95,11 +95,12 @@ def _trials(real: Rows, learner: Classifier, ratio: float | None) -> tuple[Trial
     }
     trials: dict[Imbalance, Trial] = {}
     running, judged = QUICK_SAMPLERS, np.zeros(len(real.labels), bool)
-    for part in filter(np.any, real.parts(TRIAL_FOLDS, learner.random_state)):
+    for part in filter(np.any, real.parts(TRIAL_FOLDS, learner.random_state, settings.in_time_order)):
         learning, unseen = real.without(part), real.without(~part).features
         for method in ("threshold", *running):
             progress.debug(f"Trying imbalance = {method}")
-            model = fit_planned(learner, learning, *_plans(method, learning, learner, ratio))
+            plans = _plans(method, learning, learner, settings.class_ratio)
+            model = fit_planned(learner, learning, *plans)
             paid[method][part] = stakes.take(part).incurred(model.decide(unseen, learner.n_jobs))
         judged |= part
         for method in running:

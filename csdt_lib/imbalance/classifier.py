@@ -42,12 +42,14 @@ class BalancedClassifier(Classifier):
         class_ratio: float | None = None,
         threshold: Threshold = "per_row",
         alert_share: float | None = None,
+        in_time_order: bool = False,
     ) -> None:
         self.estimator = estimator
         self.imbalance = imbalance
         self.class_ratio = class_ratio
         self.threshold = threshold
         self.alert_share = alert_share
+        self.in_time_order = in_time_order
 
     def __getattr__(self, name: str) -> Any:
         """The parameters that every classifier has are the estimator's."""

@@ -1,5 +1,6 @@
 """Labelled, weighted rows that stay together through every split."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -55,11 +56,16 @@ class Rows:
     def without(self, left_out: Flags) -> "Rows":
         return self.take(np.flatnonzero(~left_out)) if left_out.any() else self
 
-    def parts(self, count: int, seed: int) -> list[Flags]:
-        """Equal parts to hold out in turn. None takes a class whole, or nobody could learn it."""
-        folds = inner_folds(self.codes, self.groups, count, np.random.default_rng(seed))
-        parts = (folds == fold for fold in range(count))
-        return [part & (np.bincount(self.codes, ~part) > 0)[self.codes] for part in parts]
+    def parts(self, count: int, seed: int, in_time_order: bool) -> Iterator[Flags]:
+        """Equal parts of each class to hold out in turn: at random, or else the latest first."""
+        if in_time_order:
+            later = pd.Series(self.codes).groupby(self.codes).cumcount(ascending=False).to_numpy()
+            folds = later * count // np.bincount(self.codes)[self.codes]
+        else:
+            folds = inner_folds(self.codes, self.groups, count, np.random.default_rng(seed))
+        for part in (folds == fold for fold in range(count)):
+            # A class that was held out whole could not be learnt.
+            yield part & (np.bincount(self.codes, ~part) > 0)[self.codes]
 
     @cached_property
     def _encoded(self) -> tuple[Integers, tuple[Label, ...]]:

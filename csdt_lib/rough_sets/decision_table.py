@@ -121,7 +121,7 @@ class DecisionTable:
 
 def encoded(labels: Any, n_rows: int) -> tuple[Integers, list[Label]]:
     """Each row's position among the sorted classes, and those classes."""
-    codes, classes = pd.factorize(pd.Series(labels), sort=True)
+    codes, classes = pd.factorize(pd.Series(labels, copy=False), sort=True, size_hint=256)
     if len(codes) != n_rows or not n_rows:
         raise InputError(f"The table has {n_rows:,} rows and there are {len(codes):,} labels.")
     if codes.min() < 0:

@@ -61,9 +61,10 @@ def _equal_frequency(values: Values, classes: Integers, bins: int) -> Values:
     """Every class weighs the same, or the rare one would be left whole in the last bin."""
     order, run_ends = _runs(values)
     if len(run_ends) >= bins:
-        below = np.cumsum((1 / np.bincount(classes).clip(1))[classes[order]])
-        wanted = np.arange(1, bins) / bins * below[-1]
-        run_ends = run_ends[np.unique(np.abs(below[run_ends] - wanted[:, None]).argmin(axis=1))]
+        summed = (1 / np.maximum(np.bincount(classes), 1)).take(classes.take(order)).cumsum()
+        below, wanted = summed.take(run_ends), np.arange(1, bins) / bins * summed[-1]
+        nearest = ((below[:-1] + below[1:]) / 2).searchsorted(wanted)
+        run_ends = run_ends[sorted(set(nearest))]
     return values[order[run_ends]]
 
 
@@ -106,7 +107,7 @@ def _worthwhile_cut(below: Integers) -> tuple[float, int] | None:
 def _runs(values: Values) -> tuple[Integers, Integers]:
     """The order of the values, and where in it each run of equal ones ends, but for the last."""
     order = np.argsort(values)
-    ordered = values[order]
+    ordered = values.take(order)
     return order, np.flatnonzero(ordered[:-1] != ordered[1:])
 
 

@@ -27,7 +27,8 @@ def held_out_reduct(codes: NDArray[np.uint8], classes: Integers) -> list[int]:
 def tells_alone(codes: NDArray[np.uint8], classes: Integers) -> list[bool]:
     """Whether each column, with no other, clearly helps to predict the class."""
     whole = Partition.whole(classes)
-    return [whole.clear_gain(column[None]) > 0 for column in codes]
+    gains = zip(whole.gains(codes), codes, strict=True)
+    return [gain > 0 and whole.clear_gain(column[None]) > 0 for gain, column in gains]
 
 
 def _interacting_pairs(whole: Partition, codes: NDArray[np.uint8]) -> list[Move]:

@@ -55,10 +55,11 @@ class Partition:
         for _ in columns:
             surer = _held_out(self.counts, surer)
         rival = max(self.held_out, surer, key=lambda each: (self.counts * np.log(each)).sum())
-        per_row = np.log(finer.held_out / rival[origin])
-        gain = float((finer.counts * per_row).sum())
+        per_row = np.log(finer.held_out / rival.take(origin, axis=0))
+        per_cell = finer.counts * per_row
+        gain = float(per_cell.sum())
         # The 1 allows for a rare row that a block of common rows has not yet met.
-        error = np.sqrt((finer.counts * per_row**2).sum() + 1)
+        error = np.sqrt((per_cell * per_row).sum() + 1)
         return gain if gain > CLEAR_GAIN * error else 0.0
 
     def _descend(self, columns: NDArray[np.uint8]) -> tuple["Partition", Blocks]:
@@ -67,23 +68,29 @@ class Partition:
         for column in columns:
             blocks, counts, parent = _split(finer.blocks, self.classes, finer.held_out, column)
             finer = Partition(
-                self.classes, blocks, counts, _held_out(counts, finer.held_out[parent])
+                self.classes, blocks, counts, _held_out(counts, finer.held_out.take(parent, axis=0))
             )
             origin = origin[parent]
         return finer, origin
 
 
-def _held_out(counts: Integers, parent: Floats) -> Floats:
-    return np.asarray(_leave_one_out(np.maximum(counts, 1), counts.sum(axis=1)[:, None], parent))
-
-
-def _leave_one_out(same_class: Any, size: Any, parent: Any) -> Any:
+@inner
+def _leave_one_out(same_class: int, size: int, parent: float) -> float:
     """A class's share among a row's block-mates, drawn towards what the parent block said."""
     prior_rows = PRIOR_PRECISION / (parent * (1 - parent) + _NEVER_CERTAIN)
     return (same_class - 1 + prior_rows * parent) / (size - 1 + prior_rows)
 
 
-_leave_one_out_of_cell = inner(_leave_one_out)
+@kernel
+def _held_out(counts: Integers, parent: Floats) -> Floats:
+    held_out = np.empty(parent.shape)
+    for block in range(len(counts)):
+        size = 0
+        for count in counts[block]:
+            size += count
+        for label, count in enumerate(counts[block]):
+            held_out[block, label] = _leave_one_out(count or 1, size, parent[block, label])
+    return held_out
 
 
 @inner
@@ -138,6 +145,6 @@ def _gains(
                 for label in range(n_classes):
                     count, before = counts[level, first + label], held_out[block, label]
                     if count:
-                        after = _leave_one_out_of_cell(count, size, before)
+                        after = _leave_one_out(count, size, before)
                         gains[candidate] += count * np.log(after / before)
     return gains

@@ -1,8 +1,8 @@
 """What is done to the training rows and columns before the model learns from them."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from csdt_lib.settings.base import Flag, Settings
 
@@ -86,11 +86,22 @@ class PreparationSettings(Settings):
         float | None, Flag(REDUCTION, "How much prices count, for test_cost.", default=1)
     ] = Field(None, ge=0, allow_inf_nan=False)
 
+    in_time_order: Annotated[
+        bool, Flag(IMBALANCE, "Make inner choices on the last rows. --time turns it on.")
+    ] = False
+
     @property
     def reduct_options(self) -> dict[str, float]:
         """Those that are set."""
         names = {name for name, (choice, _) in _SERVES.items() if choice == "reduct"}
         return self.model_dump(include=names, exclude_none=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _follows_a_time_column(cls, values: Any) -> Any:
+        """A run that has one sorts its rows by it."""
+        has_time = isinstance(values, dict) and values.get("time")
+        return values | {"in_time_order": True} if has_time else values
 
     @field_validator(*_SERVES)
     @classmethod

@@ -12,7 +12,7 @@ from csdt_lib.estimators.base import Classifier
 from csdt_lib.imbalance.balanced import Balanced
 from csdt_lib.imbalance.rows import Rows
 from csdt_lib.recipe import balance, fit_recipe, reduce_columns, train, train_with_alternatives
-from csdt_lib.settings import RecipeSettings
+from csdt_lib.settings import RecipeSettings, TrainSettings
 from csdt_lib.settings.preparation import Imbalance, Reduct
 
 SAMPLERS = ["smote", "under", "hybrid"]
@@ -248,3 +248,12 @@ def test_no_reduct_trades_a_cheap_column_for_a_dear_one(reduct, kept):
     lookups = {"dear": {"price": 0.2}, "cheap": {"price": 0.01}}
     chosen = settings(reduct=reduct, lookups=lookups, costs={"fn": 2, "fp": 1})
     assert reduce_columns(balance(table, labels, chosen, 1), chosen, 1).kept == kept
+
+
+def test_with_a_time_column_the_threshold_is_placed_on_the_latest_rows():
+    run = {"data": "d.csv", "out": "store", "target": "y", "time": "at", "label_delay": "0d"}
+    chosen = TrainSettings(**run, threshold="cheapest").recipe
+    table, labels = payments(800)[0], pd.Series([0, 0, 0, 1] * 200)
+    assert np.flatnonzero(balance(table, labels, chosen, 1).is_validation).tolist() == [
+        *range(600, 800)
+    ]
