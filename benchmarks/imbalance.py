@@ -27,7 +27,9 @@ def measure(task: Task, method: str, model: str, folds: int) -> list[str]:
     )
     risk, flagged = np.zeros(len(task.actual)), np.zeros(len(task.actual), bool)
     start = perf_counter()
-    for train, test in StratifiedKFold(folds, shuffle=True, random_state=0).split(risk, task.actual):
+    for train, test in StratifiedKFold(folds, shuffle=True, random_state=0).split(
+        risk, task.actual
+    ):
         fitted = fit_recipe(task.table.iloc[train], pd.Series(task.actual[train]), settings, True)
         risk[test] = fitted.model.risk(task.table.iloc[test])
         flagged[test] = fitted.model.predict(task.table.iloc[test])

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from csdt_lib.costs.costs import Costs, Label
-from csdt_lib.errors import InputError
+from csdt_lib.costs.costs import Label
+from csdt_lib.costs.stakes import Stakes
+from csdt_lib.errors import InputError, require_columns
 from csdt_lib.estimators.base import Classifier
 from csdt_lib.estimators.by_name import make_estimator, make_judge
 from csdt_lib.estimators.readable import Alternatives
@@ -22,7 +23,7 @@ from csdt_lib.rough_sets.summary import Proposal, Reduction
 from csdt_lib.rough_sets.verdict import judge_reduct
 from csdt_lib.settings import RecipeSettings
 from csdt_lib.tables.columns import Flags, Floats, feature_names
-from csdt_lib.tables.drawing import undersample
+from csdt_lib.tables.drawing import group_numbers, undersample
 
 MIN_RARE_ROWS_TO_REDUCE = 15
 QUICK_ROWS_PER_CLASS = 30_000
@@ -56,7 +57,7 @@ def balance(
     weights: Floats | None = None,
 ) -> Balanced:
     """Settle how the rows are resampled, and set aside those that will place a threshold."""
-    rows = Rows(features, labels, weights)
+    rows = training_rows(features, labels, settings, weights)
     if positive not in rows.classes or len(rows.classes) < 2:
         raise InputError(f"Training needs rows labelled {positive!r} and rows labelled otherwise.")
     learner = _learner(rows, _learnable(features, settings), settings, positive)
@@ -81,7 +82,8 @@ def reduce_columns(balanced: Balanced, settings: RecipeSettings, positive: Label
         why = f"All columns are kept, as the search found {found} useful."
         return Reduction(kept=columns, proposal=proposal, why=why)
 
-    stakes = held_out.stakes(settings.costs.build(), positive)
+    costs, actual = settings.costs.build(), real.codes[third]  # a tiny class may have no row here
+    stakes = Stakes.of(costs, held_out.features, actual, real.classes, positive, held_out.weights)
 
     def paid_with(kept: tuple[str, ...]) -> Floats:
         model = fit_planned(make_judge(settings, positive, _all_but(kept, real)), learning)
@@ -107,8 +109,17 @@ def train_with_alternatives(
     return fit_with_alternatives(learner, balanced)
 
 
-def costs_of(settings: RecipeSettings) -> Costs:
-    return settings.costs.build()
+def training_rows(
+    features: pd.DataFrame,
+    labels: pd.Series,
+    settings: RecipeSettings,
+    weights: Floats | None = None,
+) -> Rows:
+    """The rows of one card or customer will share every inner fold."""
+    if settings.group is None:
+        return Rows(features, labels, weights)
+    require_columns([settings.group], features.columns, "the group")
+    return Rows(features, labels, weights, group_numbers(features[settings.group]))
 
 
 def _learner(

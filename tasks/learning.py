@@ -7,7 +7,6 @@ from csdt.tasks.stage import cached_stage
 from csdt_lib import recipe
 from csdt_lib.costs.costs import Label
 from csdt_lib.imbalance.balanced import Balanced, save_balance
-from csdt_lib.imbalance.rows import Rows
 from csdt_lib.imbalance.thresholds import summary_with_cutoff
 from csdt_lib.rough_sets.summary import Reduction
 from csdt_lib.settings import RecipeSettings
@@ -31,7 +30,7 @@ def resample(folder: Path, examples: Examples, settings: RecipeSettings) -> None
 
 @cached_stage("Reduce the columns", unused={"n_jobs"})
 def reduce(folder: Path, examples: Examples, balanced: Path, settings: RecipeSettings) -> None:
-    rows, positive = _load(examples, balanced)
+    rows, positive = _load(examples, balanced, settings)
     reduction = recipe.reduce_columns(rows, settings, positive)
     (folder / REDUCTION).write_bytes(reduction.model_dump_json().encode())
 
@@ -40,7 +39,7 @@ def reduce(folder: Path, examples: Examples, balanced: Path, settings: RecipeSet
 def train(
     folder: Path, examples: Examples, balanced: Path, reduced: Path, settings: RecipeSettings
 ) -> None:
-    rows, positive = _load(examples, balanced)
+    rows, positive = _load(examples, balanced, settings)
     model = recipe.train(rows, load_reduction(reduced), settings, positive)
     model.save(folder / MODEL)
     save_balance(folder, summary_with_cutoff(model, rows))
@@ -50,6 +49,7 @@ def load_reduction(folder: Path) -> Reduction:
     return Reduction.model_validate_json((folder / REDUCTION).read_bytes())
 
 
-def _load(examples: Examples, balanced: Path) -> tuple[Balanced, Label]:
+def _load(examples: Examples, balanced: Path, settings: RecipeSettings) -> tuple[Balanced, Label]:
     rows = examples.load()
-    return Balanced.load(balanced, Rows(rows.features, rows.labels)), rows.positive
+    given = recipe.training_rows(rows.features, rows.labels, settings)
+    return Balanced.load(balanced, given), rows.positive

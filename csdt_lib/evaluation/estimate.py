@@ -20,13 +20,13 @@ from csdt_lib.evaluation.plan import Positions
 from csdt_lib.evaluation.ranking import card_precision, ranked
 from csdt_lib.evaluation.results import Comparison, Evaluation, Figures
 from csdt_lib.evaluation.rounds import Study
-from csdt_lib.evaluation.splits import group_numbers
 from csdt_lib.evaluation.truth import Truth
 from csdt_lib.evaluation.windows import local_times
 from csdt_lib.model.model import Model
 from csdt_lib.settings import TrainSettings
 from csdt_lib.settings.estimation import JudgingSettings
 from csdt_lib.tables.columns import Floats, Integers, feature_names
+from csdt_lib.tables.drawing import group_numbers
 
 
 def evaluate(

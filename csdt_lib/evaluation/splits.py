@@ -15,6 +15,7 @@ from csdt_lib.evaluation.plan import Plan, Split
 from csdt_lib.evaluation.windows import moments, out_of_time
 from csdt_lib.settings import TrainSettings
 from csdt_lib.tables.columns import Flags, Integers, feature_names
+from csdt_lib.tables.drawing import group_numbers
 
 HOLDOUT_PARTS = 3
 MIN_PER_CLASS = 2
@@ -35,14 +36,6 @@ def splits_of(
     if settings.budget:
         raise InputError("A daily alert budget needs whole days, and so out-of-time tests.")
     return _AT_RANDOM[settings.method](_Units.of(features, actual, groups, settings), settings)
-
-
-def group_numbers(column: pd.Series) -> Integers:
-    """From 0. A row with no group is a group by itself."""
-    numbers, known = pd.factorize(column)
-    alone = numbers < 0
-    numbers[alone] = len(known) + np.arange(alone.sum())
-    return numbers
 
 
 @dataclass(frozen=True)

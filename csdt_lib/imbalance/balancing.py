@@ -95,7 +95,9 @@ def _trials(real: Rows, learner: Classifier, settings: PreparationSettings) -> t
     }
     trials: dict[Imbalance, Trial] = {}
     running, judged = QUICK_SAMPLERS, np.zeros(len(real.labels), bool)
-    for part in filter(np.any, real.parts(TRIAL_FOLDS, learner.random_state, settings.in_time_order)):
+    for part in filter(
+        np.any, real.parts(TRIAL_FOLDS, learner.random_state, settings.in_time_order)
+    ):
         learning, unseen = real.without(part), real.without(~part).features
         for method in ("threshold", *running):
             progress.debug(f"Trying imbalance = {method}")

@@ -58,6 +58,7 @@ class Rows:
 
     def parts(self, count: int, seed: int, in_time_order: bool) -> Iterator[Flags]:
         """Equal parts of each class to hold out in turn: at random, or else the latest first."""
+        folds: Integers
         if in_time_order:
             later = pd.Series(self.codes).groupby(self.codes).cumcount(ascending=False).to_numpy()
             folds = later * count // np.bincount(self.codes)[self.codes]

@@ -4,7 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from csdt_lib.settings.base import Flag, Settings
+from csdt_lib.settings.base import Flag
+from csdt_lib.settings.estimation import GroupSettings
 
 IMBALANCE = "Imbalance"
 REDUCTION = "Column reduction"
@@ -54,7 +55,7 @@ _SERVES = {
 }
 
 
-class PreparationSettings(Settings):
+class PreparationSettings(GroupSettings):
     imbalance: Annotated[
         Imbalance, Flag(IMBALANCE, "threshold resamples nothing; auto tries a few samplers.")
     ] = "threshold"

@@ -1,6 +1,7 @@
 """Rows drawn class by class. `codes` holds each row's class, numbered from 0."""
 
 import numpy as np
+import pandas as pd
 
 from csdt_lib.tables.columns import Integers
 
@@ -12,6 +13,14 @@ def undersample(codes: Integers, sizes: Integers, generator: np.random.Generator
         for code, size in enumerate(sizes)
     ]
     return np.sort(np.concatenate(drawn))
+
+
+def group_numbers(column: pd.Series) -> Integers:
+    """From 0. A row with no group is a group by itself."""
+    numbers, known = pd.factorize(column)
+    alone = numbers < 0
+    numbers[alone] = len(known) + np.arange(alone.sum())
+    return numbers
 
 
 def inner_folds(

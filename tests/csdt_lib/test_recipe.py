@@ -257,3 +257,20 @@ def test_with_a_time_column_the_threshold_is_placed_on_the_latest_rows():
     assert np.flatnonzero(balance(table, labels, chosen, 1).is_validation).tolist() == [
         *range(600, 800)
     ]
+
+
+def test_a_card_s_rows_are_held_out_together():
+    table, labels = payments(2000)
+    table["card"] = np.arange(2000) // 5
+    chosen = settings(group="card", ignore=["card"], threshold="cheapest")
+    held_out = balance(table, labels, chosen, 1).is_validation
+    assert set(held_out.reshape(-1, 5).sum(axis=1)) == {0, 5}
+
+
+@pytest.mark.parametrize("imbalance", ["auto", "smote_enn", "bagging"])
+def test_a_class_of_one_row_stops_no_stage(imbalance):
+    table, _ = payments(900)
+    labels = pd.Series(np.where(table.index == 0, "a", np.where(table.x0 > 1, "b", "c")))
+    fitted = fit_recipe(table, labels, settings(imbalance=imbalance, costs={}), "b")
+    assert fitted.model.classes == ("a", "b", "c")
+    assert fitted.reduction.savings_with_reduct > 0.9
