@@ -5,11 +5,12 @@ from pathlib import Path
 
 from csdt.cli.terminal import say
 from csdt.cli.training import run_training
+from csdt.tasks.scoring_job import score_data
 from csdt_lib.settings import TrainSettings
 from csdt_lib.settings.costs import CostSettings
+from csdt_lib.settings.scoring import ScoreSettings
 from csdt_lib.simulator import simulate_payments
-from csdt_lib.store.runs import require_usable_store
-from csdt_lib.store.scoring import score_file
+from csdt_lib.store.writing import require_usable_store
 from csdt_lib.tables.writing import write_table
 
 PAST_ROWS = 100_000
@@ -37,7 +38,7 @@ def run_demo(store: Path, seed: int) -> None:
     run_training(settings, simulated=True)
 
     _show_command("score", store, new, "--out", scores)
-    say(*score_file(store, new, scores).describe())
+    say(*score_data(ScoreSettings(model=store, data=new, out=scores)).describe())
 
 
 def _show_command(*words: object) -> None:

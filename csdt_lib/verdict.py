@@ -38,7 +38,8 @@ class Changes(Plain):
 
     added: tuple[str, ...]
     removed: tuple[str, ...]
-    revalued: tuple[str, ...]
+    moved: tuple[tuple[str, str], ...]
+    """Rules of the same tests with other cuts or another value: as they were, and as they are."""
     unchanged: int
     columns_added: tuple[str, ...]
     columns_removed: tuple[str, ...]

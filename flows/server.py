@@ -32,13 +32,14 @@ class ServerError(ConnectionError):
 
 
 @contextmanager
-def prefect_server(preload: Iterable[str] = ()) -> Iterator[None]:
+def prefect_server(preload: Iterable[str] = (), port: int | None = None) -> Iterator[None]:
     """Run flows on the server at `PREFECT_API_URL`, or else on one that ends with the block.
 
-    The modules in `preload` are imported while the server starts.
+    The modules in `preload` are imported while the server starts. Given a `port`, our own server
+    also runs schedules and has a UI, and keeps its password from one start to the next.
     """
     url = os.environ.get("PREFECT_API_URL")
-    with _named_server(url) if url else _own_server() as wait_until_ready:
+    with _named_server(url) if url else _own_server(port) as wait_until_ready:
         _import_quickly(["prefect.context", *preload])
         _reload_prefect_settings()
         wait_until_ready()
@@ -47,6 +48,11 @@ def prefect_server(preload: Iterable[str] = ()) -> Iterator[None]:
         finally:
             _send_pending_records()
     _reload_prefect_settings()
+
+
+def password_file() -> Path:
+    """That of the server with a port of its own, in a folder that only its owner can open."""
+    return private_folder("server") / "password"
 
 
 @contextmanager
@@ -75,22 +81,31 @@ def _named_server(url: str) -> Iterator[Callable[[], None]]:
 
 
 @contextmanager
-def _own_server() -> Iterator[Callable[[], None]]:
-    home = private_folder(f"prefect-{version('prefect')}")
+def _own_server(port: int | None) -> Iterator[Callable[[], None]]:
+    home = password_file().parent if port else private_folder(f"prefect-{version('prefect')}")
     # Other users of this machine can reach loopback too.
     password = f"csdt:{secrets.token_urlsafe()}"
+    if port:
+        if not password_file().exists():
+            password_file().write_text(password)
+        password = password_file().read_text().strip()
     shared = {
         "PREFECT_HOME": str(home),
         "PREFECT_PROFILES_PATH": str(home / "profiles.toml"),
         **no_telemetry.SWITCHES,
-        **NO_PROXY,
+        # Notifications may need the proxy.
+        **(
+            dict.fromkeys(NO_PROXY, f"{LOOPBACK[0]},{os.environ.get('no_proxy', '')}")
+            if port
+            else NO_PROXY
+        ),
     }
     with TemporaryFile("w+", dir=home) as log:
         # The port is bound here and handed over, so nothing can take it in between.
-        with socket.create_server((LOOPBACK[0], 0)) as listener:
+        with socket.create_server((LOOPBACK[0], port or 0)) as listener:
             url = f"http://{LOOPBACK[0]}:{listener.getsockname()[1]}/api"
             settings = shared | {"PREFECT_SERVER_API_AUTH_STRING": password}
-            process = _spawn(listener.fileno(), log.fileno(), home, settings)
+            process = _spawn(listener.fileno(), log.fileno(), home, settings, lasting=bool(port))
 
         def wait_until_ready() -> None:
             if not (process.stdout and process.stdout.readline()):
@@ -113,12 +128,19 @@ def _own_server() -> Iterator[Callable[[], None]]:
 
 
 def _spawn(
-    listener: int, log: int, home: Path, settings: Mapping[str, str]
+    listener: int, log: int, home: Path, settings: Mapping[str, str], lasting: bool
 ) -> subprocess.Popen[bytes]:
     """Start the server out of reach of the user's Prefect settings, `.env` files and Ctrl-C."""
     inherited = {k: v for k, v in os.environ.items() if not k.upper().startswith("PREFECT_")}
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", "csdt.flows.server_process", str(listener)],
+        [
+            sys.executable,
+            "-P",
+            "-m",
+            "csdt.flows.server_process",
+            str(listener),
+            *["lasting"] * lasting,
+        ],
         env=inherited | dict(settings),
         cwd=home,
         pass_fds=[listener],

@@ -30,9 +30,11 @@ def main() -> None:
     listener = socket.socket(fileno=int(sys.argv[1]))
     serving, released = threading.Event(), threading.Event()
     threading.Thread(target=_watch_parent, args=(serving, released), daemon=True).start()
-    os.environ.update(dict.fromkeys(UNUSED, "false"))
+    is_lasting = "lasting" in sys.argv
+    ui = {"PREFECT_UI_API_URL": "/api", "PREFECT_UI_STATIC_DIRECTORY": str(Path.cwd() / "ui")}
+    os.environ.update(ui if is_lasting else dict.fromkeys(UNUSED, "false"))
     gc.disable()  # until the imports are done: they make many objects and little garbage
-    asyncio.run(_serve(listener, serving, released))
+    asyncio.run(_serve(listener, is_lasting, serving, released))
     os._exit(0)  # all is saved, and the parent is waiting
 
 
@@ -45,13 +47,13 @@ def _watch_parent(serving: threading.Event, released: threading.Event) -> None:
 
 
 async def _serve(
-    listener: socket.socket, serving: threading.Event, released: threading.Event
+    listener: socket.socket, is_lasting: bool, serving: threading.Event, released: threading.Event
 ) -> None:
     import uvicorn
     from prefect.server.api.server import create_app
 
     await _migrate_once(Path(os.environ["PREFECT_HOME"]))
-    app = create_app(ephemeral=True)
+    app = create_app(ephemeral=not is_lasting)
     server = uvicorn.Server(uvicorn.Config(app, log_level="error", lifespan="on"))
     gc.freeze()
     gc.enable()

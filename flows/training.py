@@ -1,27 +1,88 @@
-"""The training flow: read, validate, balance, reduce, train, evaluate, publish."""
+"""The training flow: gather, read, validate, balance, reduce, train, evaluate, judge, publish."""
 
 from csdt.data_contracts import no_telemetry  # noqa: F401
 
 # isort: split
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
-from prefect import flow
+from prefect import flow, get_run_logger
 
-from csdt.data_contracts.admission import Roles
+from csdt.data_contracts.contract import Contract, load_contract
+from csdt.data_contracts.roles import Roles
+from csdt.flows.notifying import notify, notify_of_failure, require_notifier
 from csdt.flows.preflight import preflight
-from csdt.tasks import cache, data, evaluating, learning
-from csdt.tasks.publishing import publish, record_run
+from csdt.flows.workers import on_workers
+from csdt.tasks import cache, data, evaluating, learning, promoting, publishing
+from csdt.tasks.gathering import Tonight, tonights_rows
+from csdt_lib.errors import InputError
+from csdt_lib.promotion.sides import Champion
 from csdt_lib.settings import TrainSettings
+from csdt_lib.store.layout import MODEL
+from csdt_lib.store.runs import note_failure
+from csdt_lib.store.writing import turn_to_decide
 
 
-@flow(name="csdt-train", persist_result=False)
+class Learnt(NamedTuple):
+    examples: data.Examples
+    settled: TrainSettings
+    validated: Path
+    reduced: Path
+    trained: Path
+
+
+@flow(
+    name="csdt-train",
+    persist_result=False,
+    on_failure=[notify_of_failure],
+    on_crashed=[notify_of_failure],
+)
 def train(settings: TrainSettings, simulated: bool = False) -> Path:
-    """Train a model, add it to the store at `settings.out`, and return its run folder."""
-    _, contract = preflight(settings)
-    cache.remove_expired()
+    """Train a model, judge it, add it to the store at `settings.out`, and return its run folder."""
+    with _noting_failure(settings.out):
+        _, contract = preflight(settings)
+        require_notifier(settings.notify)
+        cache.remove_expired()
 
-    source = data.Source.at(settings.data)
-    table = data.read(source, contract)
+        champion = Champion.of(settings.out)
+        tonight = tonights_rows(settings, champion.origin.until if champion else None)
+        examples, settled, validated, reduced, trained = _learn(tonight, contract)
+        evaluated = on_workers(
+            settings.dask, lambda: evaluating.evaluate(examples, trained, settled)
+        )
+        record = publishing.record_run(
+            tonight.settings,
+            tonight.origin,
+            simulated,
+            validated=validated,
+            reduced=reduced,
+            trained=trained,
+            evaluated=evaluated,
+        )
+        with turn_to_decide(settings.out):
+            record, files = promoting.judge(record, tonight, examples, trained, settled)
+            run = publishing.publish(record, validated=validated, trained=trained, more_files=files)
+
+    if (verdict := record.promotion) and verdict.outcome != "promoted":
+        get_run_logger().warning("\n".join(verdict.describe(record.id)))
+        notify(settings.notify, *verdict.describe(record.id))
+    return run
+
+
+@flow(name="csdt-retrain", persist_result=False)
+def retrain(settings: TrainSettings) -> tuple[str, str]:
+    """A stored run's `model.json` made anew, with no help from the cache; and its data's hash."""
+    with cache.bypassed():
+        tonight = tonights_rows(settings)
+        learnt = _learn(tonight, load_contract(settings.contract) if settings.contract else None)
+        return (learnt.trained / MODEL).read_bytes().decode(), tonight.origin.sha256
+
+
+def _learn(tonight: Tonight, contract: Contract | None) -> Learnt:
+    settings = tonight.settings
+    table = data.read(tonight.rows, contract, tonight.hints, tonight.facts.spellings)
     validated = data.validate(table, Roles.of(settings), contract)
 
     admission = data.load_admission(validated)
@@ -29,15 +90,16 @@ def train(settings: TrainSettings, simulated: bool = False) -> Path:
     balanced = learning.balance(examples, settled.recipe)
     reduced = learning.reduce(examples, balanced, settled.recipe)
     trained = learning.train(examples, balanced, reduced, settled.recipe)
-    evaluated = evaluating.evaluate(examples, trained, settled)
+    return Learnt(examples, settled, validated, reduced, trained)
 
-    record = record_run(
-        settings,
-        source,
-        simulated,
-        validated=validated,
-        reduced=reduced,
-        trained=trained,
-        evaluated=evaluated,
-    )
-    return publish(record, validated=validated, trained=trained, more_files={})
+
+@contextmanager
+def _noting_failure(store: Path) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        # Only our own messages are known to quote no row.
+        why = str(error) if isinstance(error, InputError | OSError) else type(error).__name__
+        with suppress(InputError, OSError):  # the store itself may be what failed
+            note_failure(store, why)
+        raise

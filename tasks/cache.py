@@ -7,6 +7,7 @@ import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from datetime import timedelta
 from functools import cache
 from importlib.resources import files
@@ -16,16 +17,29 @@ from tempfile import TemporaryDirectory
 from filelock import FileLock
 from pydantic_core import to_json
 
-from csdt.tasks.home import private_folder
+from csdt.tasks.home import STAGES, private_folder, scratch_folders
 from csdt_lib.run_record import installed_versions
 
 LIFETIME = timedelta(hours=12)
 COMPUTING_PACKAGES = ("csdt_lib", "csdt.data_contracts", "csdt.tasks")
 MANIFEST = "manifest.json"
 
+_empty_root: ContextVar[Path | None] = ContextVar("empty_root", default=None)
+
 
 def cache_root() -> Path:
-    return private_folder("stages")
+    return _empty_root.get() or private_folder(STAGES)
+
+
+@contextmanager
+def bypassed() -> Iterator[None]:
+    """Within the block, every stage is computed anew."""
+    with scratch_folders() as scratch:
+        token = _empty_root.set(scratch())
+        try:
+            yield
+        finally:
+            _empty_root.reset(token)
 
 
 def folder_for(stage: str, inputs: object) -> Path:

@@ -1,9 +1,14 @@
 """csdt's own folder, which holds the stage cache and the local server's records."""
 
 import os
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from csdt_lib.errors import InputError
+
+STAGES = "stages"
 
 
 def private_folder(name: str) -> Path:
@@ -19,3 +24,12 @@ def private_folder(name: str) -> Path:
             "Set CSDT_HOME to a folder that you can write to."
         ) from error
     return folder
+
+
+@contextmanager
+def scratch_folders() -> Iterator[Callable[[], Path]]:
+    """Makes folders that end with the block. Those of a killed run expire with the stage cache."""
+    with ExitStack() as stack:
+        yield lambda: Path(
+            stack.enter_context(TemporaryDirectory(dir=private_folder(STAGES), prefix="scratch-"))
+        )

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import wraps
 from pathlib import Path
-from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, cast
 
 from prefect import Task
 from prefect.cache_policies import NO_CACHE
@@ -31,11 +31,16 @@ progress = logging.getLogger("csdt.progress")
 """DEBUG says what has just begun; INFO says what is done."""
 
 
+def uncached_task(work: Callable[P, R]) -> Task[P, R]:
+    task = _retried_task(work).with_options(cache_policy=NO_CACHE, persist_result=False)
+    return cast(Task[P, R], task)
+
+
 def stage(title: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
     """Make a function a task that runs every time."""
 
     def decorate(work: Callable[P, R]) -> Callable[P, R]:
-        retried = _retried_task(work).with_options(cache_policy=NO_CACHE, persist_result=False)
+        retried = uncached_task(work)
 
         @wraps(work)
         def run(*args: P.args, **kwargs: P.kwargs) -> R:

@@ -24,7 +24,7 @@ def start_server(config):
     stack.enter_context(prefect_server())
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def server(pytestconfig):
     start_server(pytestconfig)
 

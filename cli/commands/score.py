@@ -1,22 +1,31 @@
 """`csdt score`."""
 
-from pathlib import Path
-from typing import Annotated
+from typing import Any
 
 import typer
 
+from csdt.cli.config import read_settings
+from csdt.cli.flags import takes_settings
 from csdt.cli.terminal import say
+from csdt_lib.settings.scoring import ScoreSettings
 
 app = typer.Typer()
 
 
 @app.command()
-def score(
-    model: Annotated[Path, typer.Argument(help="A store, a run folder or a model.json.")],
-    data: Annotated[Path, typer.Argument(help="The rows to decide: CSV or Parquet.")],
-    out: Annotated[Path, typer.Option(metavar="FILE", help="The .csv or .parquet to write.")],
-) -> None:
-    """Decide each row of a file, with its probability, expected saving and reason."""
-    from csdt_lib.store.scoring import score_file
+@takes_settings(ScoreSettings)
+def score(**flags: Any) -> None:
+    """Decide each row, with its probability, expected saving and reason."""
+    settings = read_settings(ScoreSettings, flags)
+    if settings.needs_prefect:
+        from csdt.cli.watching import watching
 
-    say(*score_file(model, data, out).describe())
+        with watching("csdt.flows.scoring"):
+            from csdt.flows.scoring import score as score_in_flow
+
+            scored = score_in_flow(settings)
+    else:
+        from csdt.tasks.scoring_job import score_data
+
+        scored = score_data(settings)
+    say(*scored.describe())

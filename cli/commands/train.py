@@ -14,7 +14,7 @@ app = typer.Typer()
 @app.command()
 @takes_settings(TrainSettings)
 def train(config: ConfigFlag = None, **flags: Any) -> None:
-    """Train a model, estimate what it saves, and make it the store's live model."""
+    """Train a model, estimate what it saves, and make it live if it holds up."""
     settings = read_settings(TrainSettings, flags, config)
 
     from csdt.cli.training import run_training

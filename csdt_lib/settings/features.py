@@ -7,14 +7,24 @@ from pydantic import Field
 from csdt_lib.settings.base import Settings
 from csdt_lib.settings.durations import Span, duration
 
+CALENDAR = ("is_weekend", "is_night")
+
 
 class Windows(Settings):
     by: str
     windows: tuple[Span, ...] = Field(("1d", "7d", "30d"), min_length=1)
 
 
+class FraudRates(Windows):
+    def names(self, window: str) -> tuple[str, str]:
+        return f"{self.by}_delayed_count_{window}", f"{self.by}_fraud_rate_{window}"
+
+
 class Spending(Windows):
     amount: str
+
+    def names(self, window: str) -> tuple[str, str]:
+        return f"{self.by}_count_{window}", f"{self.by}_mean_{self.amount}_{window}"
 
 
 class Features(Settings):
@@ -22,8 +32,15 @@ class Features(Settings):
     """Whether it is the weekend, and whether it is night."""
     spending: tuple[Spending, ...] = ()
     """The count and the mean amount of the payments in each window up to this one."""
-    fraud_rates: tuple[Windows, ...] = ()
+    fraud_rates: tuple[FraudRates, ...] = ()
     """The count and the share of fraud in each window that ended one label delay ago."""
+
+    @property
+    def names(self) -> list[str]:
+        """Of the columns that are made."""
+        kinds: tuple[Spending | FraudRates, ...] = (*self.spending, *self.fraud_rates)
+        windowed = (name for each in kinds for span in each.windows for name in each.names(span))
+        return [*(CALENDAR if self.calendar else ()), *windowed]
 
     @property
     def columns(self) -> tuple[str, ...]:

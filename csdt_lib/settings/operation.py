@@ -106,3 +106,7 @@ class OperationSettings(ServiceSettings):
         Field(0.05, ge=0, le=1)
     )
     approval: Annotated[bool, Flag(PROMOTION, "A person must promote each model.")] = False
+
+    @property
+    def run_date(self) -> date:
+        return self.as_of or today(self.timezone)

@@ -1,1 +1,1 @@
-"""Runs on disk, their history, and scoring with the live model."""
+"""Runs on disk, their history, and which of them is live."""

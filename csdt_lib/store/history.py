@@ -1,53 +1,149 @@
-"""A store's `history.jsonl`: one line per run, which says whether it went live and why."""
+"""A store's `history.jsonl`: one line for each event, which holds the hash of the line before.
 
+Hashes are of a line's bytes as written, so they hold whatever fields later releases add.
+"""
+
+import getpass
+import hashlib
+import os
+import platform
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import AwareDatetime, BaseModel, ValidationError
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 
 from csdt_lib.errors import InputError
-from csdt_lib.store.layout import HISTORY, MODEL, RUNS
+from csdt_lib.store.layout import HEAD, HISTORY
+
+Event = Literal[
+    "trained", "promoted", "refused", "awaiting approval", "rolled back", "failed", "scored"
+]
+Name = Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*$")]  # never a path
+
+
+def _whoever_runs_this() -> str:
+    try:
+        user = getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        user = str(os.getuid())
+    return f"{user}@{platform.node()}"
 
 
 class Entry(BaseModel):
     format_version: Literal[1] = 1
-    time: AwareDatetime
-    run: str
-    live: bool
-    """Whether this run became the live model at `time`."""
+    time: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC))
+    event: Event
+    run: Name | None
+    """For a rollback, the run that is live again."""
+    by: str = Field(default_factory=_whoever_runs_this)
     why: str
-    savings: float | None
-    data_sha256: str
-    model_sha256: str
+    files: dict[Name, str] = {}
+    """The SHA-256 of each file of a run that was trained."""
+    details: dict[str, Any] = {}
+    previous: str = ""
 
 
-def read_history(store: Path) -> list[Entry]:
-    """The entries, oldest first; none for a new store."""
-    path = store / HISTORY
-    entries = []
-    for number, line in enumerate(path.read_bytes().splitlines() if path.exists() else [], 1):
+class Head(BaseModel):
+    """The hash of the last line, which no later line guards.
+
+    While a change is under way it has two, for before and after, and names the run being added.
+    """
+
+    model_config = ConfigDict(extra="forbid")
+
+    format_version: Literal[1] = 1
+    last: tuple[str, ...] = ("",)
+    adding: Name | None = None
+
+
+class DamagedStoreError(InputError):
+    """The store is not as csdt left it."""
+
+
+@dataclass(frozen=True)
+class History:
+    lines: list[bytes]
+    entries: list[Entry]
+    head: Head
+
+    @property
+    def last_hash(self) -> str:
+        return sha256(self.lines[-1]) if self.lines else ""
+
+    @property
+    def trained(self) -> dict[str, Entry]:
+        return {each.run: each for each in self.entries if each.event == "trained" and each.run}
+
+    def succession(self, at: datetime | None = None) -> list[str]:
+        """The runs that went live and were not rolled back, up to a time. The last is live."""
+        runs: list[str] = []
+        for entry in self.entries:
+            if entry.run is None or (at and entry.time > at):
+                continue
+            if entry.event == "promoted":
+                runs.append(entry.run)
+            elif entry.event == "rolled back":
+                runs[-2:] = [entry.run]
+        return runs
+
+    def live(self, at: datetime | None = None) -> str | None:
+        return next(reversed(self.succession(at)), None)
+
+    def extended(self, entries: Sequence[Entry]) -> list[bytes]:
+        lines, previous = list(self.lines), self.last_hash
+        for entry in entries:
+            chained = entry.model_copy(update={"previous": previous, "time": datetime.now(UTC)})
+            lines.append(chained.model_dump_json().encode())
+            previous = sha256(lines[-1])
+        return lines
+
+
+def read_history(store: Path) -> History:
+    """The history, checked from its first line to its head. A new store's is empty."""
+    while True:  # a writer replaces the head before and after the history, so no lock is needed
+        head, text = _bytes_of(store / HEAD), _bytes_of(store / HISTORY)
+        if head == _bytes_of(store / HEAD):
+            break
+    lines = text.splitlines()
+    history = History(lines, _chained(lines, store / HISTORY), _parsed_head(head, store / HEAD))
+    if history.last_hash not in history.head.last:
+        raise DamagedStoreError(
+            f"{store / HISTORY} does not end as {HEAD} says: its last lines were changed, added "
+            "or removed, or one of the two files is missing."
+        )
+    return history
+
+
+def sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _chained(lines: list[bytes], path: Path) -> list[Entry]:
+    entries: list[Entry] = []
+    for index, line in enumerate(lines):
         try:
             entries.append(Entry.model_validate_json(line))
         except ValidationError as error:
-            raise InputError(
-                f"Line {number} of {path} is damaged, or was written by a newer csdt."
+            raise DamagedStoreError(
+                f"Line {index + 1} of {path} is damaged, or was written by a newer csdt."
             ) from error
+        if entries[-1].previous != (sha256(lines[index - 1]) if index else ""):
+            raise DamagedStoreError(
+                f"Line {index + 1} of {path} does not follow from the one before it: "
+                "a line was changed, added or removed."
+            )
     return entries
 
 
-def live_run(store: Path) -> Path:
-    """The folder of the run that went live last."""
-    for entry in reversed(read_history(store)):
-        if entry.live:
-            return store / RUNS / entry.run
-    raise InputError(f"The store {store} has no live model: no run in it has passed its checks.")
+def _parsed_head(content: bytes, path: Path) -> Head:
+    try:
+        return Head.model_validate_json(content or b"{}")
+    except ValidationError as error:
+        raise DamagedStoreError(f"{path} is damaged, or was written by a newer csdt.") from error
 
 
-def find_model(place: Path) -> Path:
-    """The `model.json` meant by a store (its live model), a run folder, or the file itself."""
-    if (place / HISTORY).is_file():
-        place = live_run(place)
-    path = place / MODEL if place.is_dir() else place
-    if not path.is_file():
-        raise InputError(f"There is no model at {place}. Name a store, a run folder or a {MODEL}.")
-    return path
+def _bytes_of(path: Path) -> bytes:
+    return path.read_bytes() if path.exists() else b""

@@ -1,14 +1,31 @@
-"""The names in a store: `history.jsonl`, and a folder in `runs/` for each run."""
+"""The names in a store: `history.jsonl`, its head, and a folder in `runs/` for each run."""
 
 from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from csdt_lib.errors import InputError
+
+Stored = TypeVar("Stored", bound=BaseModel)
 
 HISTORY = "history.jsonl"
+HEAD = "head.json"
 RUNS = "runs"
 
 CONTRACT = "contract.json"
 MODEL = "model.json"
+ORIGIN = "origin.json"
+PROFILE = "profile.json"
 RECORD = "run.json"
 REPORT = "report.html"
+
+
+def read_json(kind: type[Stored], path: Path) -> Stored:
+    try:
+        return kind.model_validate_json(path.read_bytes())
+    except ValidationError as error:
+        raise InputError(f"{path} is damaged, or was written by a newer csdt.") from error
 
 
 def is_within_runs(path: Path) -> bool:

@@ -11,7 +11,7 @@ from csdt.cli import training
 from csdt.cli.main import main
 from csdt.cli.terminal import say
 from csdt_lib import load_model, read_table
-from csdt_lib.store.history import find_model, live_run
+from csdt_lib.store.live import find_model, live_run
 from csdt_lib.store.runs import read_record
 
 CSDT = Path(sys.executable).with_name("csdt")

@@ -2,19 +2,15 @@ import hashlib
 import json
 import logging
 import shutil
-from pathlib import Path
 
-import pandas as pd
 import pytest
-import yaml
-from prefect.flows import load_flow_from_entrypoint
 
-from csdt.flows.scoring import score
 from csdt.flows.training import train
 from csdt.tasks.cache import cache_root
 from csdt_lib.errors import InputError
 from csdt_lib.settings.costs import CostSettings
-from csdt_lib.store.history import live_run, read_history
+from csdt_lib.store.history import read_history
+from csdt_lib.store.live import live_run
 from csdt_lib.store.runs import read_record
 
 pytestmark = pytest.mark.usefixtures("server")
@@ -30,7 +26,8 @@ def computed(caplog, monkeypatch):
         caplog.clear()
         train(settings.model_copy(update=changes))
         steps = [record.args for record in caplog.records if record.name == "csdt.progress"]
-        return {title for title, took in steps if took != "cached"}
+        always = {"Judge against the live model"}
+        return {title for title, took in steps if took != "cached"} - always
 
     return run
 
@@ -38,7 +35,14 @@ def computed(caplog, monkeypatch):
 def test_a_run_is_recorded_and_goes_live(settings, payments):
     run = train(settings)
     files = {path.name: path.read_text() for path in run.iterdir()}
-    assert set(files) == {"model.json", "run.json", "contract.json", "report.html"}
+    assert set(files) == {
+        "model.json",
+        "run.json",
+        "contract.json",
+        "report.html",
+        "origin.json",
+        "profile.json",
+    }
     assert all("format_version" in json.loads(files[f"{n}.json"]) for n in ("run", "contract"))
     record = read_record(run)
     assert record.data.sha256 == hashlib.sha256(settings.data.read_bytes()).hexdigest()
@@ -53,7 +57,7 @@ def test_one_seed_gives_one_model_from_an_empty_cache(settings):
     shutil.rmtree(cache_root())
     second = train(settings.model_copy(update={"n_jobs": 1}))
     assert (first / "model.json").read_bytes() == (second / "model.json").read_bytes()
-    assert [entry.run for entry in read_history(settings.out)] == [first.name, second.name]
+    assert list(read_history(settings.out).trained) == [first.name, second.name]
 
 
 def test_only_the_stages_that_a_change_touches_run_again(settings, computed, tmp_path):
@@ -90,13 +94,14 @@ def test_shuffled_labels_save_nothing(settings, payments, model):
     assert figures.savings < 0.1
 
 
-def test_a_failed_contract_leaves_the_store_as_it_was(settings, payments):
+def test_a_failed_contract_leaves_only_a_line_in_the_history(settings, payments):
     run = train(settings)
-    before = sorted(settings.out.rglob("*")), read_history(settings.out)
+    before = sorted(settings.out.rglob("*"))
     payments.assign(hour=None).to_parquet(settings.data)
     with pytest.raises(InputError, match="'hour'"):
         train(settings.model_copy(update={"contract": run / "contract.json"}))
-    assert (sorted(settings.out.rglob("*")), read_history(settings.out)) == before
+    assert (sorted(settings.out.rglob("*")), live_run(settings.out)) == (before, run)
+    assert "'hour'" in read_history(settings.out).entries[-1].why
 
 
 def test_a_contract_makes_tonights_file_read_as_the_first_was(settings, payments, tmp_path):
@@ -108,16 +113,3 @@ def test_a_contract_makes_tonights_file_read_as_the_first_was(settings, payments
     tonight = settings.model_copy(update={"data": tmp_path / "tonight.csv", "contract": contract})
     reduction = read_record(train(tonight)).reduction
     assert "branch" in (*reduction.kept, *reduction.dropped)
-
-
-def test_the_deployments_run_their_flows(settings, tmp_path):
-    project = yaml.safe_load((Path(__file__).parents[2] / "prefect.yaml").read_text())
-    nightly, morning = project["deployments"]
-    assert load_flow_from_entrypoint(nightly["entrypoint"]) is train
-    assert load_flow_from_entrypoint(morning["entrypoint"]) is score
-
-    here = {"data": str(settings.data), "out": str(settings.out), "folds": 2}
-    train(nightly["parameters"]["settings"] | here)
-    out = tmp_path / "scores.csv"
-    score(**morning["parameters"] | {"data": here["data"], "model": here["out"], "out": str(out)})
-    assert len(pd.read_csv(out)) == 3000

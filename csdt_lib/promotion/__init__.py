@@ -1,0 +1,1 @@
+"""Champion and challenger: whether tonight's model goes live."""

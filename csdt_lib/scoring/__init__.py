@@ -1,0 +1,1 @@
+"""Score rows in batches, within a budget, and watch them for drift."""
