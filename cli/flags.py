@@ -43,7 +43,10 @@ def parts_of(annotation: Any) -> list[Any]:
 
 
 def _parameter(name: str, field: FieldInfo, flag: Flag) -> Parameter:
-    kind, is_list = _plain_type(field.annotation), get_origin(field.annotation) is tuple
+    kind, is_list = (
+        _plain_type(field.annotation),
+        any(get_origin(part) is tuple for part in parts_of(field.annotation)),
+    )
     default = flag.default if field.is_required() or field.default in (None, ()) else field.default
     shown = (typer.Argument if flag.is_argument else typer.Option)(
         help=flag.help + " Repeatable." * is_list,

@@ -10,11 +10,11 @@ from csdt_lib.imbalance.balanced import Balanced, save_balance
 from csdt_lib.imbalance.thresholds import summary_with_cutoff
 from csdt_lib.rough_sets.summary import Reduction
 from csdt_lib.settings import RecipeSettings
-from csdt_lib.settings.learner import OPTION_DEFAULTS
+from csdt_lib.settings.models import OPTIONS
 from csdt_lib.store.layout import MODEL
 
 REDUCTION = "reduction.json"
-MODEL_SETTINGS = ("model", "rising", "falling", *OPTION_DEFAULTS)
+MODEL_SETTINGS = ("model", "rising", "falling", *OPTIONS)
 
 
 def balance(examples: Examples, settings: RecipeSettings) -> Path:

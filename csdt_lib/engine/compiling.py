@@ -12,7 +12,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # numba notices a change to a kernel's own file only, not to its callees' files.
 _ENGINE_HASH = hashlib.sha256(
-    b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
 ).hexdigest()[:16]
 _CACHE = Path(numba.config.CACHE_DIR or user_cache_dir("csdt")) / "kernels" / _ENGINE_HASH
 

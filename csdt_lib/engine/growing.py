@@ -33,6 +33,13 @@ class GrownTree:
     gains: Floats  # of each node's split, net of luck
 
 
+class Draws(NamedTuple):
+    """A forest's choice of columns: a node tries the first `n_drawn` in its line, then the rest."""
+
+    order: Rows = np.empty((0, 0), np.uint32)
+    n_drawn: int = 0
+
+
 class _Limits(NamedTuple):
     max_depth: int
     min_gain: float
@@ -44,6 +51,7 @@ class _Data(NamedTuple):
     columns: Rows
     rows: Rows
     spare: Rows
+    draws: Draws
 
 
 class _Nodes(NamedTuple):
@@ -98,12 +106,16 @@ class Grower:
         stats: Stats | Floats,
         rows: Rows | None = None,
         columns: Rows | None = None,
+        draws: Draws | None = None,
     ) -> GrownTree:
         """Grow on the given rows (which are reordered) and columns, or on all."""
         rows = np.arange(len(bins), dtype=np.uint32) if rows is None else rows
         columns = np.arange(bins.shape[1], dtype=np.uint32) if columns is None else columns
         stats = stats if isinstance(stats, Stats) else Stats(stats)
-        data, nodes = _Data(bins, stats, columns, rows, np.empty_like(rows)), self._nodes
+        data, nodes = (
+            _Data(bins, stats, columns, rows, np.empty_like(rows), draws or Draws()),
+            self._nodes,
+        )
         n_shards = max(1, min(MAX_SHARDS, len(rows) // SHARD_ROWS))
         _plant_root(nodes, len(rows), n_shards)
         self._count(data, nodes.spans[0, :n_shards], len(rows), nodes.histograms[0])
@@ -113,6 +125,12 @@ class Grower:
         while (node := _grow_small_nodes(data, nodes, node, *self._search)) != _DONE:
             self._divide(data, node, n_shards)
         return self._result()
+
+    def draw_columns(self, count: int, generator: np.random.Generator) -> Draws:
+        columns = np.arange(len(self._offsets) - 1, dtype=np.uint32)
+        return Draws(
+            generator.permuted(np.tile(columns, (len(self._nodes.left), 1)), axis=1), count
+        )
 
     def _divide(self, data: _Data, node: int, n_shards: int) -> None:
         nodes = self._nodes
@@ -182,7 +200,17 @@ def _grow_small_nodes(
         for new in range(first_new, nodes.n_made[0]):
             nodes.left[new], nodes.gains[new] = 0, -math.inf
             if nodes.depth[new] < limits.max_depth and nodes.n_made[0] < len(nodes.left):
-                _plan_split(data.columns, nodes, new, layout, rules, scratch)
+                order, count = data.draws
+                _plan_split(
+                    order[new, :count] if count else data.columns,
+                    nodes,
+                    new,
+                    layout,
+                    rules,
+                    scratch,
+                )
+                if count and nodes.gains[new] == -math.inf:
+                    _plan_split(order[new, count:], nodes, new, layout, rules, scratch)
         node = _best_open_node(nodes, limits.min_gain)
         if node != _DONE and nodes.n_made[0] + 2 == len(nodes.left):
             continue  # nobody needs the rows of the last two leaves

@@ -1,26 +1,28 @@
 """What all our classifiers share: input checks, and a frozen model that does the rest."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from numbers import Integral
+from collections.abc import Collection, Mapping, Sequence
+from numbers import Integral, Real
 from os import PathLike
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import check_random_state
+from sklearn.utils import check_random_state, estimator_html_repr
 from sklearn.utils.validation import check_array, check_is_fitted
 
 from csdt_lib.costs.costs import Costs
 from csdt_lib.engine.threads import Workers
-from csdt_lib.errors import InputError
-from csdt_lib.estimators.training import Training, prepare
+from csdt_lib.errors import InputError, nearest_hint
+from csdt_lib.estimators.checking import check_costs, prepare
+from csdt_lib.estimators.training import Training
 from csdt_lib.model.model import Model
 from csdt_lib.tables.columns import Floats, as_table
 
 MAX_LEAVES = 4096
+Choice = TypeVar("Choice")
 
 
 class Classifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
@@ -30,6 +32,7 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
     ignore: columns not to learn from. The costs may still name them.
     positive: the class that an alert is for; by default the rarer.
     monotone: `{column: 1}` if risk may only rise with a column, `-1` if it may only fall.
+        The textbook trees and the ensembles do not take it.
     n_jobs: threads; by default all cores. The model does not depend on it.
     random_state: seeds the sampling and the inner folds.
     """
@@ -37,9 +40,10 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
     costs: Costs | None
     ignore: Sequence[str] | None
     positive: Any
-    monotone: Mapping[str, int] | None
+    monotone: Mapping[str, int] | None = None
     n_jobs: int | None
     random_state: Any
+    checks_costs = True  # False for rows made from others, whose copies would look like a leak
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Learn from a DataFrame or an array.
@@ -48,10 +52,13 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         """
         if y is None:
             raise InputError("fit requires y to be passed, but the target y is None.")
+        self.check_options()
         table = _checked_table(X)
         training = prepare(
             table, y, sample_weight, groups, self.costs, self.ignore, self.positive, self.monotone
         )
+        if self.checks_costs:
+            check_costs(training)
         seed = check_random_state(self.random_state).randint(2**31)
         with Workers(self.n_jobs) as workers:
             self.model_ = self._fit_model(training, np.random.default_rng(seed), workers)
@@ -63,6 +70,9 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         elif hasattr(self, "feature_names_in_"):
             del self.feature_names_in_
         return self
+
+    def check_options(self) -> None:
+        """Refuse parameters that make no sense together, without looking at any rows."""
 
     @abstractmethod
     def _fit_model(
@@ -83,6 +93,16 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         """The number of tests in the whole model."""
         return self._model.n_splits_
 
+    @property
+    def n_leaves_(self) -> int:
+        """The leaves that training rows reached, in all of the model's trees."""
+        return self._model.n_leaves_
+
+    @property
+    def n_rules_(self) -> int:
+        """The rules in a rule set, or in all its trials; 0 for any other model."""
+        return self._model.n_rules_
+
     def to_text(self) -> str:
         return self._model.to_text()
 
@@ -94,6 +114,14 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
 
     def save(self, path: str | PathLike[str]) -> None:
         self._model.save(path)
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        """In a notebook, a fitted estimator draws its model."""
+        bundle: dict[str, str] = super()._repr_mimebundle_(**options)
+        return bundle | {"text/html": self._repr_html_()}
+
+    def _repr_html_(self) -> str:
+        return self.model_._repr_html_() if hasattr(self, "model_") else estimator_html_repr(self)
 
     @property
     def _model(self) -> Model:
@@ -122,6 +150,22 @@ def whole_number(value: Any, name: str, least: int, most: int) -> int:
     if not isinstance(value, Integral) or not least <= int(value) <= most:
         raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}.")
     return int(value)
+
+
+def one_of(value: Any, name: str, choices: Collection[Choice]) -> Choice:
+    for choice in choices:
+        if choice == value:
+            return choice
+    listed = ", ".join(map(repr, choices))
+    raise InputError(
+        f"{name} must be one of {listed}, not {value!r}.{nearest_hint(value, choices)}"
+    )
+
+
+def number_between(value: Any, name: str, least: float, most: float) -> float:
+    if not isinstance(value, Real) or not least <= float(value) <= most:
+        raise InputError(f"{name} must be a number from {least:g} to {most:g}, not {value!r}.")
+    return float(value)
 
 
 def _checked_table(X: Any) -> pd.DataFrame:

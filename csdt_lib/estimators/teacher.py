@@ -31,7 +31,6 @@ PLAIN = BoostRules(
     column_share=0.7,
     row_share=1.0,
 )
-MIN_ROWS_TO_HOLD_OUT = 60
 ROUNDS_ON_FEW_ROWS = 30
 MIN_POOL_ROWS = 25_000
 MAX_POOL_ROWS = 300_000
@@ -74,9 +73,7 @@ def boost(
 ) -> Teacher:
     """With `rounds`, one plain sequence of trees; without, a committee that stops by itself."""
     rules = replace(PLAIN, **(overrides or {}))  # type: ignore[arg-type]
-    # Folds hold out whole rows, so a few rows are few however much they weigh.
-    n_rows = min(len(training.codes), training.class_weights.sum())
-    if rounds is None and n_rows < MIN_ROWS_TO_HOLD_OUT:
+    if rounds is None and not training.can_hold_out:
         rounds, rules = ROUNDS_ON_FEW_ROWS, replace(rules, ridge=1.0, column_share=1.0)
     if rounds is not None:
         problem = _problem(training, binned, training.codes, training.row_weights)

@@ -1,26 +1,25 @@
 """What every estimator learns from: checked rows, their labels, weights and costs."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import column_or_1d
 
 from csdt_lib.costs.costs import Costs, Label, plain
-from csdt_lib.costs.leaks import refuse_leaking_costs
 from csdt_lib.costs.row_costs import RowCosts
-from csdt_lib.errors import InputError, require_columns
+from csdt_lib.costs.stakes import Stakes
+from csdt_lib.engine.histograms import Rows
 from csdt_lib.model.definition import FORMAT_VERSION, Form
 from csdt_lib.model.model import Model
 from csdt_lib.model.parts import Column, Tree
-from csdt_lib.tables.columns import Flags, Floats, Integers, feature_names, is_text
+from csdt_lib.tables.columns import Flags, Floats, Integers
+from csdt_lib.tables.drawing import inner_folds
 
-MAX_CLASSES = 255
+MIN_ROWS_TO_HOLD_OUT = 60
 
 
 @dataclass(frozen=True)
@@ -38,6 +37,27 @@ class Training:
     @property
     def classes(self) -> tuple[Label, ...]:
         return tuple(map(plain, self.labels))
+
+    @property
+    def positive(self) -> Label:
+        return self.classes[self.positive_index]
+
+    @property
+    def ignored(self) -> list[str]:
+        return [name for name in self.table.columns if name not in self.directions]
+
+    @cached_property
+    def has_costs(self) -> bool:
+        """Whether some mistake is dearer than another."""
+        if not self.is_binary:
+            return self.costs != self.without_costs().costs
+        gain, loss = self.row_costs.catch_gain, self.row_costs.alarm_loss
+        return bool(gain[0] <= 0 or (gain != gain[0]).any() or (loss != gain[0]).any())
+
+    @property
+    def can_hold_out(self) -> bool:
+        """Folds hold out whole rows, so a few rows are few however much they weigh."""
+        return bool(min(len(self.codes), self.class_weights.sum()) >= MIN_ROWS_TO_HOLD_OUT)
 
     @property
     def is_binary(self) -> bool:
@@ -59,6 +79,58 @@ class Training:
     @cached_property
     def row_costs(self) -> RowCosts:
         return self.costs.per_row(self.table)
+
+    @cached_property
+    def stakes(self) -> Stakes:
+        """What each decision would cost on each row, before its weight."""
+        return Stakes.of(self.costs, self.table, self.codes, self.classes, self.positive)
+
+    @cached_property
+    def mass(self) -> Floats:
+        """The weights times each row's regret, scaled to the same total."""
+        weights = self.row_weights
+        mass = weights * self.stakes.regret.clip(0) if self.has_costs else weights
+        return mass * (weights.sum() / mass.sum()) if self.has_costs and mass.any() else weights
+
+    def decide(self, chances: Floats, rows: Integers) -> Integers:
+        """The rows' cheapest decisions, from a line of chances for each row or one for all."""
+        chances = np.broadcast_to(chances, (len(rows), len(self.labels)))
+        if self.is_binary:
+            saving = self.row_costs.take(rows).expected_saving(chances[:, self.positive_index])
+            return np.where(saving > 0, self.positive_index, 1 - self.positive_index)
+        if not self.has_costs:
+            return np.asarray(chances.argmax(axis=1))
+        table = self.table[list(self.costs.columns)].take(rows)
+        return np.asarray(self.costs.expected(table, chances, self.classes).argmin(axis=1))
+
+    def paid(self, chances: Floats, rows: Integers) -> Floats:
+        """What each of the rows costs if it is decided by these chances, before its weight."""
+        return np.asarray(self.stakes.by_decision[self.decide(chances, rows), rows])
+
+    def take(self, rows: Integers) -> "Training":
+        """These rows alone, which must hold every class."""
+        codes, weights = self.codes[rows], None if self.weights is None else self.weights[rows]
+        return replace(
+            self,
+            table=self.table.take(rows),
+            codes=codes,
+            weights=weights,
+            class_weights=np.bincount(codes, weights, len(self.labels)).astype(np.float64),
+            groups=None if self.groups is None else self.groups[rows],
+        )
+
+    def without_costs(self) -> "Training":
+        return replace(self, costs=Costs().for_classes(self.classes, self.positive))
+
+    def inner_splits(
+        self, count: int, generator: np.random.Generator
+    ) -> Iterator[tuple[Rows, Rows]]:
+        """Rows to learn from, with every class among them, and the rows held out."""
+        folds = self.folds(count, generator)
+        for fold in range(count):
+            is_learnt = np.bincount(self.codes[folds != fold], minlength=len(self.labels)) > 0
+            held_out = (folds == fold) & is_learnt[self.codes]
+            yield _rows(~held_out), _rows(held_out)
 
     @property
     def stat_order(self) -> list[int]:
@@ -84,15 +156,8 @@ class Training:
         self, count: int, generator: np.random.Generator, rows: Any = slice(None)
     ) -> Integers:
         """An inner fold for each of the rows, with classes spread evenly and groups kept whole."""
-        codes = self.codes[rows]
-        member: Integers | slice = slice(None)
-        if self.groups is not None:
-            _, first, member = np.unique(self.groups[rows], return_index=True, return_inverse=True)
-            codes = codes[first]
-        order = generator.permutation(len(codes))
-        folds = np.empty(len(codes), np.uint8)
-        folds[order[np.argsort(codes[order], kind="stable")]] = np.arange(len(codes)) % count
-        return folds[member]
+        groups = None if self.groups is None else self.groups[rows]
+        return inner_folds(self.codes[rows], groups, count, generator)
 
     def model(
         self, form: Form, columns: Sequence[Column], trees: Sequence[Tree], **sums: Any
@@ -101,133 +166,17 @@ class Training:
             format_version=FORMAT_VERSION,
             form=form,
             classes=self.classes,
-            positive=self.classes[self.positive_index],
+            positive=self.positive,
             costs=self.costs,
             columns=tuple(columns),
             trees=tuple(trees),
             **sums,
         )
 
-    @property
+    @cached_property
     def row_weights(self) -> Floats:
         return np.broadcast_to(1.0, len(self.codes)) if self.weights is None else self.weights
 
 
-def prepare(
-    table: pd.DataFrame,
-    labels: Any,
-    sample_weight: Any,
-    groups: Any,
-    costs: Costs | None,
-    ignore: Any,
-    positive: Any,
-    monotone: Mapping[str, int] | None,
-) -> Training:
-    if costs is not None and not isinstance(costs, Costs):
-        raise InputError("`costs` must be Costs(fn=..., fp=...) or Costs.matrix({...}).")
-    if not isinstance(labels, pd.Series):
-        labels = column_or_1d(labels, warn=True)
-    if len(labels) != len(table) or not len(table):
-        raise InputError(f"The table has {len(table):,} rows and there are {len(labels):,} labels.")
-    weights = _checked_weights(sample_weight, len(table))
-    groups = _checked_groups(groups, len(table))
-    if weights is not None and not weights.all():
-        kept = weights > 0
-        groups = None if groups is None else groups[kept]
-        table, labels, weights = table[kept], labels[kept], weights[kept]
-    codes, classes = _encode(labels)
-    class_weights = np.bincount(codes, weights).astype(np.float64)
-    known = [plain(label) for label in classes]
-    index = _positive_index(positive, known, class_weights)
-    names_outcomes = costs is not None and not costs.cells
-    if names_outcomes and index != _positive_index(positive, known, np.bincount(codes)):
-        raise InputError(
-            "The weights change which class is the rarer, which would turn the costs round. "
-            "Name the class that an alert is for, with positive=."
-        )
-    training = Training(
-        table,
-        _directions(table, feature_names(table, ignore), monotone or {}),
-        classes,
-        codes.astype(np.uint8),
-        weights,
-        class_weights,
-        index,
-        (costs or Costs()).for_classes(known, known[index]),
-        groups,
-    )
-    if monotone and not training.is_binary:
-        raise InputError(f"`monotone` suits two classes, but the labels have {len(classes)}.")
-    if training.is_binary:
-        refuse_leaking_costs(training.costs, table, training.actual)
-        _ = training.row_costs  # refuses missing costs before any work
-    else:
-        for code in range(len(classes)):
-            refuse_leaking_costs(training.costs, table, codes == code)
-    return training
-
-
-def _checked_weights(sample_weight: Any, n_rows: int) -> Floats | None:
-    if sample_weight is None:
-        return None
-    weights = np.asarray(sample_weight, dtype=np.float64)
-    if weights.shape != (n_rows,):
-        raise InputError(f"sample_weight needs one number for each of the {n_rows:,} rows.")
-    if not np.isfinite(weights).all() or weights.min() < 0 or weights.max() == 0:
-        raise InputError("Sample weights must be finite and not negative, and not all zero.")
-    # A weight counts rows. Shares that sum to 1 would otherwise look like a single row.
-    return weights / min(1.0, weights.max())
-
-
-def _checked_groups(groups: Any, n_rows: int) -> Integers | None:
-    if groups is None:
-        return None
-    codes, found = pd.factorize(column_or_1d(groups), use_na_sentinel=False)
-    if len(codes) != n_rows or len(found) < 2:
-        raise InputError(f"groups needs a value for each of the {n_rows:,} rows, not all the same.")
-    return np.asarray(codes)
-
-
-def _encode(labels: Any) -> tuple[Integers, NDArray[Any]]:
-    codes, found = pd.factorize(labels)
-    blanks = [code for code, label in enumerate(found) if not str(label).strip()]
-    if codes.min() < 0 or blanks:
-        raise InputError(
-            f"{np.isin(codes, [-1, *blanks]).sum():,} labels are missing (y contains NaN or "
-            "blanks). Leave unlabelled rows out."
-        )
-    found = np.asarray(found)
-    if found.dtype == object and not any(isinstance(label, str) for label in found):
-        found = np.array(found.tolist())
-    if found.dtype == object and not all(isinstance(label, str) for label in found):
-        raise InputError("The labels mix text with other values.")
-    check_classification_targets(np.repeat(found, 2))
-    if len(found) < 2:
-        raise InputError(f"The labels hold only one class, {plain(found[0])!r}.")
-    if len(found) > MAX_CLASSES:
-        raise InputError(f"The labels hold {len(found):,} classes; the limit is {MAX_CLASSES}.")
-    order = np.argsort(found)
-    in_order = (order == np.arange(len(order))).all()
-    return codes if in_order else np.argsort(order)[codes], found[order]
-
-
-def _positive_index(positive: Any, classes: list[Label], class_weights: NDArray[Any]) -> int:
-    if positive is None:
-        return len(classes) - 1 - int(class_weights[::-1].argmin())
-    if positive not in classes:
-        raise InputError(f"positive={positive!r} is not one of the classes {classes}.")
-    return classes.index(positive)
-
-
-def _directions(
-    table: pd.DataFrame, names: list[str], monotone: Mapping[str, int]
-) -> dict[str, int]:
-    if not names:
-        raise InputError("No column is left to learn from.")
-    require_columns(monotone, table.columns, "`monotone`")
-    for name, direction in monotone.items():
-        if direction not in (-1, 1):
-            raise InputError(f"monotone[{name!r}] must be 1 (risk rises) or -1 (risk falls).")
-        if is_text(table[name]):
-            raise InputError(f"Risk cannot rise or fall with {name!r}: it holds text.")
-    return {name: monotone.get(name, 0) for name in names}
+def _rows(flags: Flags) -> Rows:
+    return np.flatnonzero(flags).astype(np.uint32)

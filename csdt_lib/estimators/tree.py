@@ -7,10 +7,12 @@ import numpy as np
 
 from csdt_lib.costs.costs import Costs
 from csdt_lib.engine.threads import Workers
+from csdt_lib.errors import InputError
 from csdt_lib.estimators.base import MAX_LEAVES, Classifier, whole_number
 from csdt_lib.estimators.binning import bin_training, with_risk_bands
 from csdt_lib.estimators.lesson import Lesson
 from csdt_lib.estimators.readability import MAX_TABLES
+from csdt_lib.estimators.rule_sets import rule_set
 from csdt_lib.estimators.training import Training
 from csdt_lib.estimators.tree_fitting import fit_tree, taught_tree_drafts
 from csdt_lib.model.model import Model
@@ -20,7 +22,8 @@ class CostSensitiveTreeClassifier(Classifier):
     """A tree of at most `max_leaves` leaves, with at most `max_tables` tables of levels.
 
     With `taught=True` it learns from a booster's probabilities instead of the raw labels, which
-    takes longer. See `Classifier` for the other parameters.
+    takes longer. `rules=True` turns it into a rule set, which has no tables. See `Classifier`
+    for the other parameters.
 
     >>> import pandas as pd
     >>> table = pd.DataFrame({"amount": [20, 900] * 50, "abroad": [True] * 40 + [False] * 60})
@@ -36,6 +39,7 @@ class CostSensitiveTreeClassifier(Classifier):
         *,
         max_leaves: int = 32,
         taught: bool = False,
+        rules: bool = False,
         max_tables: int = MAX_TABLES,
         ignore: Sequence[str] | None = None,
         positive: Any = None,
@@ -46,6 +50,7 @@ class CostSensitiveTreeClassifier(Classifier):
         self.costs = costs
         self.max_leaves = max_leaves
         self.taught = taught
+        self.rules = rules
         self.max_tables = max_tables
         self.ignore = ignore
         self.positive = positive
@@ -58,9 +63,16 @@ class CostSensitiveTreeClassifier(Classifier):
     ) -> Model:
         max_leaves = whole_number(self.max_leaves, "max_leaves", 1, MAX_LEAVES)
         max_tables = whole_number(self.max_tables, "max_tables", 0, MAX_TABLES)
+        if self.rules and self.monotone:
+            raise InputError("`monotone` cannot hold in a rule set, whose rules overlap.")
+        if self.rules:
+            max_tables = 0  # a rule counted on the rows that made a table would be too sure
         if self.taught:
             lesson = Lesson.prepare(training, max_tables, generator, workers)
-            return taught_tree_drafts(lesson, max_leaves, workers)[0].frozen()
-        binned = bin_training(training, workers)
-        binned = with_risk_bands(binned, training, generator, max_tables)
-        return fit_tree(training, binned, max_leaves, workers).frozen()
+            draft = taught_tree_drafts(lesson, max_leaves, workers)[0]
+        else:
+            binned = with_risk_bands(
+                bin_training(training, workers), training, generator, max_tables
+            )
+            draft = fit_tree(training, binned, max_leaves, workers)
+        return rule_set(draft.frozen(), training) if self.rules else draft.frozen()

@@ -55,6 +55,18 @@ class Definition(Frozen):
     def n_splits_(self) -> int:
         return sum(self.splits_by_column.values())
 
+    @property
+    def n_leaves_(self) -> int:
+        """A textbook tree's empty branches do not count."""
+        leaves = (n for tree in self.trees for n in tree.nodes if n.value and not n.split)
+        own = sum(leaf.rows > 0 or self.form != "tree" for leaf in leaves)
+        return own + sum(member.model.n_leaves_ for member in self.members)
+
+    @property
+    def n_rules_(self) -> int:
+        own = len(self.trees) if self.voting else 0
+        return own + sum(member.model.n_rules_ for member in self.members)
+
     @cached_property
     def splits_by_column(self) -> dict[str, int]:
         """The most tested column first."""

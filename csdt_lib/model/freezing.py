@@ -52,7 +52,7 @@ class Freezer:
 
     def _split(self, index: int, goes_left: Bins, left: int) -> tuple[Split, bool]:
         """The split, and whether its left side is the engine's right side."""
-        feature, fill = self._binned.features[index], self._fill(index)
+        feature, fill = self._binned.features[index], self._use(index)
         sides = goes_left[: feature.n_bins]
         if isinstance(feature, TextFeature):
             named = sides != sides[OTHER_BIN]
@@ -69,7 +69,8 @@ class Freezer:
         missing = bool(sides[MISSING_BIN]) if fill is None else fill <= cut
         return Split(column=feature.column, cut=cut, missing=missing, left=left), False
 
-    def _fill(self, index: int) -> float | None:
+    def _use(self, index: int) -> float | None:
+        """Note that a feature is tested, and return what its missing values count as."""
         # One stated stand-in keeps "or missing" out of every rule on a complete column.
         if index not in self._fills:
             feature = self._binned.features[index]

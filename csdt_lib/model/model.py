@@ -69,7 +69,7 @@ class Model(Definition):
 
     def covers(self, table: Any) -> Iterator[Flags]:
         """For each of `rules()`, in order, the rows that meet its conditions."""
-        bins = self.scorer.by_blocks(as_table(table), lambda _, bins: bins)
+        bins = self.scorer.bins(as_table(table))
         for tree, rules in enumerate(self.rules_by_tree()):
             stops = self.scorer.stops(bins, tree)
             yield from (stops == rule.node for rule in rules)
@@ -100,6 +100,11 @@ class Model(Definition):
 
     def save(self, path: str | PathLike[str]) -> None:
         Path(path).write_bytes(self.to_json().encode())
+
+    def _repr_html_(self) -> str:
+        from csdt_lib.report.notebook import model_html
+
+        return model_html(self)
 
     @cached_property
     def scorer(self) -> Scorer:

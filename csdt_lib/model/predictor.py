@@ -98,6 +98,12 @@ class Predictor:
 
         return thread_map(run, blocks(len(table), self._binner.block_rows) or [slice(0, 0)], n_jobs)
 
+    def test_of(self, split: Split) -> tuple[int, Bins]:
+        """The input that a split reads, and for each of its bins whether it goes left."""
+        index, goes_left = self._index[self._key(split)], np.zeros(BIN_LIMIT, np.uint8)
+        self._inputs[index].mark(split, goes_left)
+        return index, goes_left
+
     def _key(self, split: Split) -> _Key:
         by_level = self._columns[split.column].kind == "text" and split.cut is None
         batch = 0 if split.cut is None else self._batch[split.column, split.cut]
@@ -112,7 +118,6 @@ class Predictor:
         )
         for number, node in enumerate(tree.nodes):
             if node.split:
-                index = self._index[self._key(node.split)]
-                routes.column[number], routes.left[number] = index, node.split.left
-                self._inputs[index].mark(node.split, routes.goes_left[number])
+                routes.column[number], routes.goes_left[number] = self.test_of(node.split)
+                routes.left[number] = node.split.left
         return routes

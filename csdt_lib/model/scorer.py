@@ -69,6 +69,9 @@ class Scorer:
             return self._mixed(bins)[1]
         return leaves_of(self.predictor.routes[tree], bins)
 
+    def bins(self, table: pd.DataFrame) -> Bins:
+        return self.by_blocks(table, lambda _, bins: bins)
+
     def by_blocks(
         self, table: pd.DataFrame, function: Callable[[slice, Bins], Any], n_jobs: int | None = None
     ) -> NDArray[Any]:

@@ -1,59 +1,103 @@
 """Which model is learnt."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field, ValidationInfo, field_validator
 
 from csdt_lib.settings.base import Flag, Settings
 from csdt_lib.settings.costs import CostSettings, Lookup
+from csdt_lib.settings.models import (
+    MODEL_OPTIONS,
+    OPTIONS,
+    ModelName,
+    OwnModel,
+    Pruning,
+    SingleModel,
+)
 
-MODEL = "Model"
-ModelName = Literal["auto", "tree", "scorecard", "boosted"]
+MODEL, TEXTBOOK, C50, MANY = "Model", "Textbook trees and c50", "c50", "Ensembles"
+_NAMES = ", ".join(get_args(ModelName)[1:])
 
-# The settings that only some models take, with their defaults. For another model they are None.
-MODEL_OPTIONS: dict[ModelName, dict[str, int]] = {
-    "auto": {"max_splits": 32, "max_tables": 2},
-    "tree": {"max_leaves": 32, "max_tables": 2, "taught": False},
-    "scorecard": {"max_splits": 32, "max_tables": 2},
-    "boosted": {},
-}
-OPTION_DEFAULTS = {name: value for each in MODEL_OPTIONS.values() for name, value in each.items()}
+
+def _option(**limits: Any) -> Any:
+    """A setting that only some models take. For the others it is None."""
+    return Field(None, validate_default=True, **limits)
 
 
 class LearnerSettings(Settings):
     costs: CostSettings = CostSettings()
     lookups: dict[str, Lookup] = Field(default_factory=dict)
     ignore: Annotated[tuple[str, ...], Flag("Data", "A column not to learn from.", "COL")] = ()
-    model: Annotated[ModelName, Flag(MODEL, "auto picks a tree or a scorecard.")] = "auto"
+    model: Annotated[
+        ModelName, Flag(MODEL, f"auto picks a tree or a scorecard. Or {_NAMES}.", "NAME")
+    ] = "auto"
     max_splits: Annotated[
         int | None, Flag(MODEL, "The most tests, for auto and scorecard.", default=32)
-    ] = Field(None, ge=1, le=256, validate_default=True)
-    max_leaves: Annotated[int | None, Flag(MODEL, "The most leaves, for tree.", default=32)] = (
-        Field(None, ge=2, le=1024, validate_default=True)
-    )
+    ] = _option(ge=1, le=256)
+    max_leaves: Annotated[
+        int | None, Flag(MODEL, "The most leaves, for tree and for many trees.")
+    ] = _option(ge=2, le=4096)
     max_tables: Annotated[
-        int | None, Flag(MODEL, "The most level tables; not for boosted.", default=2)
-    ] = Field(None, ge=0, le=2, validate_default=True)
-    taught: Annotated[bool | None, Flag(MODEL, "Learn from a booster, for tree.")] = Field(
-        None, validate_default=True
-    )
+        int | None, Flag(MODEL, "The most level tables, for auto, tree and scorecard.", default=2)
+    ] = _option(ge=0, le=2)
+    taught: Annotated[bool | None, Flag(MODEL, "Learn from a booster, for tree.")] = _option()
+    rules: Annotated[bool | None, Flag(MODEL, "Turn a tree into a rule set.")] = _option()
     rising: Annotated[tuple[str, ...], Flag(MODEL, "Risk may only rise with it.", "COL")] = ()
     falling: Annotated[tuple[str, ...], Flag(MODEL, "Risk may only fall with it.", "COL")] = ()
     seed: Annotated[int, Flag(MODEL, "One seed, one model.")] = Field(0, ge=0, lt=2**32)
     n_jobs: Annotated[int | None, Flag(MODEL, "Threads; by default all cores.")] = Field(None, ge=1)
 
+    splits: Annotated[
+        Literal["binary", "multiway", "grouped"] | None, Flag(TEXTBOOK, "On text; not for c50.")
+    ] = _option()
+    pruning: Annotated[
+        Pruning | None, Flag(TEXTBOOK, ", ".join(get_args(Pruning)) + ".", "NAME")
+    ] = _option()
+    severity: Annotated[float | None, Flag(TEXTBOOK, "Of pessimistic pruning.", default=75)] = (
+        _option(ge=0, le=100)
+    )
+    min_records: Annotated[int | None, Flag(TEXTBOOK, "The rows that two branches must hold.")] = (
+        _option(ge=1)
+    )
+    max_depth: Annotated[int | None, Flag(TEXTBOOK, "Not for c50.")] = _option(ge=1, le=100)
+    exact: Annotated[bool | None, Flag(TEXTBOOK, "Try every cut.")] = _option()
+
+    trials: Annotated[int | None, Flag(C50, "Boost; 10 is usual.")] = _option(ge=1, le=100)
+    grouping: Annotated[bool | None, Flag(C50, "Let levels share a branch.", default=True)] = (
+        _option()
+    )
+    winnow: Annotated[bool | None, Flag(C50, "First drop unhelpful columns.")] = _option()
+    favour: Annotated[Literal["accuracy", "generality"] | None, Flag(C50, "The simple mode.")] = (
+        _option()
+    )
+    noise: Annotated[float | None, Flag(C50, "The simple mode: wrong labels, in percent.")] = (
+        _option(ge=0, le=100)
+    )
+    fractional: Annotated[
+        bool | None, Flag(C50, "Send a missing value down every branch.", default=True)
+    ] = _option()
+
+    trees: Annotated[int | None, Flag(MANY, "How many.")] = _option(ge=1, le=10_000)
+    vote: Annotated[
+        Literal["soft", "hard", "savings"] | None, Flag(MANY, "For bagging, forest and voting.")
+    ] = _option()
+    members: Annotated[
+        tuple[SingleModel, ...] | None, Flag(MANY, "A model to combine.", "NAME")
+    ] = _option(min_length=1)
+
     @property
-    def model_options(self) -> dict[str, int]:
-        return {name: getattr(self, name) for name in MODEL_OPTIONS[self.model]}
+    def model_options(self) -> dict[str, Any]:
+        stated = {name: getattr(self, name) for name in MODEL_OPTIONS[self.model]}
+        return {name: value for name, value in stated.items() if value is not None}
 
     @property
     def monotone(self) -> dict[str, int]:
         """1 for each column with which risk may only rise, and -1 where it may only fall."""
         return dict.fromkeys(self.rising, 1) | dict.fromkeys(self.falling, -1)
 
-    @field_validator(*OPTION_DEFAULTS)
+    @field_validator(*OPTIONS)
     @classmethod
-    def _suits_the_model(cls, value: int | None, info: ValidationInfo) -> int | None:
+    def _suits_the_model(cls, value: object, info: ValidationInfo) -> object:
         model, name = info.data.get("model"), str(info.field_name)
         if model is None:  # it has been refused already
             return value
@@ -64,9 +108,13 @@ class LearnerSettings(Settings):
             raise ValueError(f"it applies when the model is {suited}, and the model is {model}")
         return value
 
-    @field_validator("falling")
+    @field_validator("rising", "falling")
     @classmethod
-    def _is_not_also_rising(cls, names: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
+    def _can_hold(cls, names: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
+        if names and (
+            info.data.get("model", "auto") not in get_args(OwnModel) or info.data.get("rules")
+        ):
+            raise ValueError(f"it holds only for {', '.join(get_args(OwnModel))}, and not in rules")
         rising = {name.strip().casefold() for name in info.data.get("rising", ())}
         for name in names:
             if name.strip().casefold() in rising:

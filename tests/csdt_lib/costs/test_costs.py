@@ -71,8 +71,9 @@ def test_costs_cannot_be_given_by_position():
 
 
 def test_costs_must_suit_the_classes():
-    with pytest.raises(InputError, match="The costs name '1'"):
-        Costs.matrix({("1", 0): 5}).for_classes([0, 1], 1)
+    with pytest.raises(InputError, match="The costs name '2'"):
+        Costs.matrix({("2", 0): 5}).for_classes([0, 1], 1)
+    assert Costs.matrix({("1", "0"): 5}).for_classes([0, 1], 1) == Costs(fn=5)
     with pytest.raises(InputError, match="suit two classes"):
         Costs(fn=5).for_classes([0, 1, 2], 1)
 

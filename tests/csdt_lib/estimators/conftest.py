@@ -10,23 +10,44 @@ from scipy.special import expit
 from sklearn.utils import get_tags
 
 from csdt_lib import (
+    AdaBoostTreesClassifier,
+    BaggedTreesClassifier,
     BoostedTreesClassifier,
+    C50Classifier,
+    ClassicTreeClassifier,
     Costs,
     CostSensitiveTreeClassifier,
+    ForestClassifier,
+    MulticlassClassifier,
     ReadableClassifier,
     ScorecardClassifier,
+    StackedClassifier,
+    VotedClassifier,
 )
 
+MEMBERS = [CostSensitiveTreeClassifier(), C50Classifier(min_records=20)]
 ESTIMATORS = {
     "tree": CostSensitiveTreeClassifier,
     "taught": partial(CostSensitiveTreeClassifier, taught=True),
     "scorecard": ScorecardClassifier,
     "readable": ReadableClassifier,
-    "boosted": BoostedTreesClassifier,
-    "20 rounds": partial(BoostedTreesClassifier, n_estimators=20),
+    "boosted": partial(BoostedTreesClassifier, max_leaves=4, learning_rate=0.5),
+    "20 rounds": partial(BoostedTreesClassifier, n_estimators=20, max_leaves=8, learning_rate=0.3),
+    "c50": C50Classifier,
+    "c50 rules": partial(C50Classifier, rules=True),
+    "c50 trials": partial(C50Classifier, trials=3),
+    "cart": partial(ClassicTreeClassifier, exact=True, max_depth=6),
+    "chaid": partial(ClassicTreeClassifier, criterion="chaid", max_depth=5),
+    "id3 rules": partial(ClassicTreeClassifier, criterion="id3", rules=True, max_depth=6),
+    "forest": partial(ForestClassifier, n_estimators=6, max_leaves=40),
+    "bagging": partial(BaggedTreesClassifier, n_estimators=5, max_leaves=30, vote="hard"),
+    "adaboost": partial(AdaBoostTreesClassifier, n_estimators=10),
+    "voting": partial(VotedClassifier, estimators=MEMBERS, vote="savings"),
+    "stacking": partial(StackedClassifier, estimators=MEMBERS[:1]),
+    "one-vs-one": partial(MulticlassClassifier, strategy="one-vs-one"),
 }
 # No random sampling and no inner folds, so whole weights equal repeated rows.
-EXACT = {"tree"}
+EXACT = {"tree", "c50", "c50 rules", "chaid", "id3 rules"}
 
 ROWS = 3000
 LEVELS = ["a, b", "c: d", "O'Neil", 'the "best"', "crème", "NULL", "select", "50%", "", None]

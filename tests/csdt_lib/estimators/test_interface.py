@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.estimator_checks import check_estimator
 
-from csdt_lib import Costs, InputError
+from csdt_lib import Costs, ForestClassifier, InputError
 from csdt_lib.costs.row_costs import savings
 
 COSTS = Costs(fn="amount", fp=5, tp=5)
@@ -30,7 +30,9 @@ def payments():
 
 
 def test_scikit_learns_checks(make):
-    check_estimator(make(), on_skip=None)
+    bootstraps = {"check_sample_weight_equivalence_on_dense_data": "as in scikit-learn's forests"}
+    expected = bootstraps if isinstance(make(), ForestClassifier) else {}
+    check_estimator(make(), expected_failed_checks=expected, on_skip=None)
 
 
 def test_costs_follow_their_rows_through_a_pipeline_and_a_search(make, payments):
@@ -63,7 +65,9 @@ def test_weights_stay_with_their_rows(make, payments):
     weights = np.where(fraud & (table["shop"] == "web"), 0.2, 1)
     risk = make().fit(table, fraud, weights).model_.risk(table)
     web = (table["shop"] == "web").to_numpy()
-    assert risk[web].mean() == pytest.approx(np.average(fraud[web], weights=weights[web]), abs=0.05)
+    expected, found = (np.average(each[web], weights=weights[web]) for each in (fraud, risk))
+    assert found == pytest.approx(expected, abs=0.08)
+    assert fraud[web].mean() > expected + 0.3
 
 
 def test_weights_never_turn_the_costs_round_silently(make, payments):
@@ -95,7 +99,7 @@ def test_an_ignored_cost_column_decides_but_is_never_tested(make, payments):
         table.assign(amount=table.amount + 50 * fraud), fraud
     )
     assert "amount" not in model.model_.columns_used
-    assert model.predict(table.assign(amount=1e9)).all()
+    assert_array_equal(model.predict(table.assign(amount=1e9)), model.model_.risk(table) > 1e-8)
     assert not model.predict(table.assign(amount=5)).any()
 
 

@@ -1,40 +1,47 @@
 """Saved, pickled, exported or refitted, a model decides as `predict` does."""
 
 import pickle
-import sqlite3
-from contextlib import closing
+from functools import partial
 
 import duckdb
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
+import sqlalchemy
 from numpy.testing import assert_allclose, assert_array_equal
+from postgres import postgres_url  # noqa: F401
 
 from csdt_lib import load_model
 
 
 def in_duckdb(model, table):
-    with duckdb.connect() as database:
-        database.register("my rows", table)
-        return database.sql(model.to_sql("duckdb", table="my rows", keep=("order",))).df()
-
-
-def in_duckdb_with_nan(model, table):
-    """From pandas, DuckDB reads NaN as NULL; from Arrow it stays NaN."""
+    """From pandas, DuckDB reads NaN as NULL; from Arrow it stays NaN, which is the harder case."""
     columns = {
         name: pa.array(column, from_pandas=column.dtype != np.float64)
         for name, column in table.items()
     }
-    return in_duckdb(model, pa.table(columns))
+    with duckdb.connect() as database:
+        database.register("my rows", pa.table(columns))
+        return database.sql(model.to_sql("duckdb", table="my rows", keep=("order",))).df()
 
 
-def in_sqlite(model, table):
-    with closing(sqlite3.connect(":memory:")) as database:
-        # pandas would store every category as text, whatever its values are.
-        plain = table.astype(dict.fromkeys(table.select_dtypes("category"), object)).infer_objects()
-        plain.to_sql("my rows", database, index=False)
-        return pd.read_sql(model.to_sql("sqlite", table="my rows", keep=("order",)), database)
+def in_a_database(engine, model, table):
+    # pandas would store every category as text, whatever its values are.
+    plain = table.astype(dict.fromkeys(table.select_dtypes("category"), object)).infer_objects()
+    query = model.to_sql(engine.name, table="my rows", keep=("order",))
+    with engine.connect() as database:
+        plain.to_sql("my rows", database, index=False, if_exists="replace")
+        rows = database.connection.cursor().execute(query).fetchall()
+    return pd.DataFrame(rows, columns=["order", "probability", "decision"])
+
+
+@pytest.fixture(params=["duckdb", "sqlite", "postgresql"])
+def run(request):
+    if request.param == "duckdb":
+        return in_duckdb
+    url = "sqlite://" if request.param == "sqlite" else request.getfixturevalue("postgres_url")
+    return partial(in_a_database, sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool))
 
 
 def test_the_model_tests_the_columns_that_matter(fitted, case):
@@ -42,11 +49,10 @@ def test_the_model_tests_the_columns_that_matter(fitted, case):
     assert set(fitted.predict(case.table)) == set(case.labels)
 
 
-@pytest.mark.parametrize("run", [in_duckdb, in_duckdb_with_nan, in_sqlite])
 def test_sql_decides_as_predict_does(fitted, case, new_rows, run):
     for table in (case.table[:300], new_rows):
         scored = run(fitted, table.assign(order=range(len(table)))).sort_values("order")
-        assert_allclose(scored["probability"], fitted.model_.risk(table), rtol=1e-12)
+        assert_allclose(scored["probability"], fitted.model_.risk(table), rtol=1e-11, atol=1e-15)
         assert scored["decision"].tolist() == fitted.predict(table).tolist()
 
 

@@ -1,0 +1,1 @@
+"""The textbook trees: tests with many branches, shared-out rows, pruning, and rule sets."""

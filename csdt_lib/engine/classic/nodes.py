@@ -1,0 +1,141 @@
+"""A textbook tree while it is grown and pruned, and how rows go down it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from csdt_lib.engine.features import Binned
+from csdt_lib.engine.histograms import Rows
+from csdt_lib.tables.columns import Floats, Integers
+
+SHARED = -1  # in place of a branch: the row takes every branch, in parts
+# A smaller part takes the heaviest branch whole, or missing cells would multiply the rows for ever.
+_LEAST_PART = 1e-3
+
+
+class Cases(NamedTuple):
+    """The rows at a node. Without `parts`, each is there whole."""
+
+    rows: Rows
+    parts: Floats | None = None
+
+    def weigh(self, weights: Floats) -> Floats:
+        taken = weights.take(self.rows)
+        return taken if self.parts is None else taken * self.parts
+
+
+@dataclass(frozen=True)
+class Test:
+    """On a number, branch k takes the values up to `cuts[k]`. On text, each bin has its branch."""
+
+    column: int
+    n_branches: int
+    missing: int
+    cuts: tuple[float, ...] = ()
+    branch_of_bin: Integers | None = None
+
+    def branches(self, values: NDArray[Any]) -> Integers:
+        if self.branch_of_bin is not None:
+            return self.branch_of_bin.take(values)
+        branches = np.zeros(len(values), np.int8)
+        for cut in self.cuts:
+            branches += values > cut
+        branches[np.isnan(values)] = self.missing
+        return branches
+
+
+@dataclass(eq=False)
+class Node:
+    counts: Floats  # the rows of each class
+    mass: Floats  # the same, with each row weighted by what a mistake on it costs
+    test: Test | None = None
+    children: list["Node"] = field(default_factory=list)
+    inherits: bool = False  # it answers as its parent would, and is never split
+
+    @property
+    def size(self) -> float:
+        return float(self.counts.sum())
+
+    @property
+    def n_leaves(self) -> int:
+        """Those that training rows reached."""
+        return sum(not node.children and node.size > 0 for node in self.walk())
+
+    def walk(self) -> Iterator["Node"]:
+        """Parents before their children."""
+        nodes = [self]
+        for node in nodes:
+            yield node
+            nodes += node.children
+
+    def speaker(self, above: "Node") -> "Node":
+        """The node whose rows give this one's answer."""
+        return above if self.inherits or not self.counts.any() else self
+
+    def make_leaf(self) -> None:
+        self.test, self.children = None, []
+
+
+@dataclass(frozen=True)
+class Examples:
+    """All training rows. Trees count them by bin, but route them by value."""
+
+    binned: Binned
+    columns: list[NDArray[Any]]  # numbers as they are, text as bins
+    codes: NDArray[np.uint8]
+    n_classes: int
+    weights: Floats
+    mass: Floats
+
+    @property
+    def everyone(self) -> Cases:
+        return Cases(np.arange(len(self.codes), dtype=np.uint32))
+
+    def values(self, column: int, rows: Rows) -> NDArray[Any]:
+        values = self.columns[column].take(rows)
+        return (
+            values if self.binned.layout.is_text[column] else values.astype(np.float64, copy=False)
+        )
+
+    def node(self, cases: Cases) -> Node:
+        codes = self.codes.take(cases.rows)
+
+        def by_class(weights: Floats) -> Floats:
+            return np.bincount(codes, cases.weigh(weights), self.n_classes).astype(np.float64)
+
+        counts = by_class(self.weights)
+        return Node(counts, counts if self.mass is self.weights else by_class(self.mass))
+
+    def divide(self, test: Test, cases: Cases, sizes: list[float] | None = None) -> list[Cases]:
+        """Rows of unknown branch are shared out by `sizes`, or else as the known ones go."""
+        rows, parts = cases
+        branches = test.branches(self.values(test.column, rows))
+        if test.missing == SHARED and (unknown := branches == SHARED).any():
+            if sizes is None:
+                known = np.bincount(branches + 1, cases.weigh(self.weights), test.n_branches + 1)
+                sizes = known[1:].tolist()
+            return _shared_out(cases, branches, unknown, np.array(sizes))
+        taken = (branches == branch for branch in range(test.n_branches))
+        return [Cases(rows[each], None if parts is None else parts[each]) for each in taken]
+
+    def descend(self, node: Node, cases: Cases) -> Iterator[tuple[Node, Cases]]:
+        """Each child with its share of rows that the tree was not grown on."""
+        sizes = [child.size for child in node.children]
+        divided = self.divide(node.test, cases, sizes) if node.test else []
+        return zip(node.children, divided, strict=True)
+
+
+def _shared_out(cases: Cases, branches: Integers, unknown: Any, sizes: Floats) -> list[Cases]:
+    parts = np.ones(len(branches)) if cases.parts is None else cases.parts
+    shares = sizes / sizes.sum() if sizes.any() else np.full(len(sizes), 1 / len(sizes))
+    is_tiny = unknown & (parts < _LEAST_PART)
+    branches[is_tiny] = shares.argmax()
+    unknown = unknown & ~is_tiny
+    divided = []
+    for branch, share in enumerate(shares):
+        taken = (branches == branch) | (unknown & (share > 0))
+        divided.append(Cases(cases.rows[taken], parts[taken] * np.where(unknown[taken], share, 1)))
+    return divided

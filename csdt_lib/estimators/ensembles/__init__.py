@@ -1,0 +1,1 @@
+"""Many trees or models that decide together."""

@@ -1,0 +1,170 @@
+"""Voting and stacking over different models: scikit-learn's meta-estimators, frozen."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from sklearn.ensemble import StackingClassifier, VotingClassifier
+from sklearn.linear_model import LogisticRegression
+
+from csdt_lib.costs.costs import Costs
+from csdt_lib.engine.threads import Workers
+from csdt_lib.errors import InputError
+from csdt_lib.estimators.base import Classifier, one_of
+from csdt_lib.estimators.boosted import BoostedTreesClassifier
+from csdt_lib.estimators.ensembles.calibration import HOLD_OUT_ONE_IN, calibrated
+from csdt_lib.estimators.ensembles.members import relabelled, seed_from, with_the_same_classes
+from csdt_lib.estimators.ensembles.votes import VOTES, savings_on, says_by_savings
+from csdt_lib.estimators.textbook.c50 import C50Classifier
+from csdt_lib.estimators.training import Training
+from csdt_lib.estimators.tree import CostSensitiveTreeClassifier
+from csdt_lib.model.combining import ensemble_of, mean_of, member
+from csdt_lib.model.model import Model
+
+STACKING_FOLDS = 5
+Named = list[tuple[str, Classifier]]
+
+
+class VotedClassifier(Classifier):
+    """`estimators` vote: by default a cost-sensitive tree, C5.0 and a small booster.
+
+    vote: "soft" (the mean probability), "hard" (the majority, calibrated) or "savings" (the mean,
+        weighted by what each saves on held-out rows).
+    See `Classifier` for the other parameters.
+    """
+
+    def __init__(
+        self,
+        costs: Costs | None = None,
+        *,
+        estimators: Sequence[Classifier] | None = None,
+        vote: str = "soft",
+        ignore: Sequence[str] | None = None,
+        positive: Any = None,
+        n_jobs: int | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.costs = costs
+        self.estimators = estimators
+        self.vote = vote
+        self.ignore = ignore
+        self.positive = positive
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def _fit_model(
+        self, training: Training, generator: np.random.Generator, workers: Workers
+    ) -> Model:
+        vote, named = (
+            one_of(self.vote, "vote", VOTES),
+            _named(self.estimators, training, generator, workers),
+        )
+
+        def fit(rows: Training) -> list[Model]:
+            return _fitted(VotingClassifier(named), rows)
+
+        def majority(rows: Training) -> Model:
+            voters = [model.replaced(costs=_mean_costs(rows)) for model in fit(rows)]
+            return mean_of(voters, says="vote").replaced(costs=rows.costs)
+
+        if vote == "hard":
+            return calibrated(majority, training, generator)
+        if vote == "soft" or not training.can_hold_out:
+            return mean_of(fit(training))
+        learnt, held_out = next(training.inner_splits(HOLD_OUT_ONE_IN, generator))
+        chances = (
+            m.predict_proba(training.table.take(held_out)) for m in fit(training.take(learnt))
+        )
+        return mean_of(
+            fit(training), says_by_savings([savings_on(training, held_out, c) for c in chances])
+        )
+
+
+class StackedClassifier(Classifier):
+    """A logistic regression on the out-of-fold probabilities of `estimators`.
+
+    The defaults are those of `VotedClassifier`. See `Classifier` for the other parameters.
+    """
+
+    def __init__(
+        self,
+        costs: Costs | None = None,
+        *,
+        estimators: Sequence[Classifier] | None = None,
+        ignore: Sequence[str] | None = None,
+        positive: Any = None,
+        n_jobs: int | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.costs = costs
+        self.estimators = estimators
+        self.ignore = ignore
+        self.positive = positive
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def _fit_model(
+        self, training: Training, generator: np.random.Generator, workers: Workers
+    ) -> Model:
+        named = _named(self.estimators, training, generator, workers)
+        if not training.can_hold_out:
+            return mean_of(_fitted(VotingClassifier(named), training))
+        folds = training.folds(STACKING_FOLDS, generator)
+        splits = [
+            (np.flatnonzero(folds != k), np.flatnonzero(folds == k)) for k in np.unique(folds)
+        ]
+        if any(
+            len(np.unique(training.codes[learnt])) < len(training.labels) for learnt, _ in splits
+        ):
+            raise InputError("Stacking needs every class in more than one row, or group of rows.")
+        stack = StackingClassifier(named, LogisticRegression(C=10, solver="newton-cg"), cv=splits)
+        models, final = _fitted(stack, training), stack.final_estimator_
+        weights, intercept = final.coef_.T.round(4), final.intercept_.round(4)
+        if training.is_binary:  # it sees, and scores, only the second class
+            weights = np.array([[0, each] for weight in weights[:, 0] for each in (0, weight)])
+            intercept = np.array([0, *intercept])
+        return ensemble_of(
+            list(map(member, models, np.split(weights, len(models)))),
+            classes=training.classes,
+            positive=training.positive,
+            costs=training.costs,
+            intercept=intercept.tolist(),
+        )
+
+
+def _named(
+    estimators: Any, training: Training, generator: np.random.Generator, workers: Workers
+) -> Named:
+    if estimators is None:
+        booster = BoostedTreesClassifier(n_estimators=60, max_leaves=8, learning_rate=0.15)
+        estimators = [CostSensitiveTreeClassifier(), C50Classifier(), booster]
+    if not isinstance(estimators, list | tuple) or not estimators:
+        raise InputError("estimators must be a list of csdt classifiers.")
+    return [
+        (
+            f"member{number}",
+            with_the_same_classes(each, training, seed_from(generator), workers.count),
+        )
+        for number, each in enumerate(estimators)
+    ]
+
+
+def _fitted(meta: Any, training: Training) -> list[Model]:
+    weights = {} if training.weights is None else {"sample_weight": training.weights}
+    meta.fit(training.table, training.codes, **weights)
+    return [relabelled(each.model_, training) for each in meta.estimators_]
+
+
+def _mean_costs(training: Training) -> Costs:
+    """A vote should say how risky a row is, and not also how much is at stake in it."""
+    classes, codes, weights = training.classes, training.codes, training.row_weights
+    means = (
+        np.bincount(codes, line * weights) / training.class_weights
+        for line in training.stakes.by_decision
+    )
+    cells = {
+        (actual, predicted): float(f"{cost:.6g}")
+        for predicted, line in zip(classes, means, strict=True)
+        for actual, cost in zip(classes, line, strict=True)
+    }
+    return Costs.matrix(cells).for_classes(classes, training.positive)

@@ -1,0 +1,152 @@
+"""Bagging and random forests: a tree for each bootstrap sample."""
+
+import math
+from collections.abc import Sequence
+from queue import SimpleQueue
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from csdt_lib.costs.costs import Costs
+from csdt_lib.engine.features import Binned
+from csdt_lib.engine.routing import leaves_of
+from csdt_lib.engine.threads import Workers
+from csdt_lib.estimators.base import MAX_LEAVES, Classifier, one_of, whole_number
+from csdt_lib.estimators.binning import bin_training
+from csdt_lib.estimators.ensembles.calibration import calibrated
+from csdt_lib.estimators.ensembles.plain_trees import PlainGrower, PlainTree, sum_of_votes
+from csdt_lib.estimators.ensembles.votes import VOTES, savings_on, says_by_savings
+from csdt_lib.estimators.training import Training
+from csdt_lib.model.freezing import Freezer
+from csdt_lib.model.model import Model
+from csdt_lib.tables.columns import Floats
+
+MAX_TREES = 10_000
+WHOLE_VOTE = 1_000_000  # leaves hold whole numbers, whose sum is the same in any order
+_TREES_AT_ONCE = 8
+
+
+class OutOfBag(NamedTuple):
+    """From the mean of the trees that did not see each row. A row that all saw is left out."""
+
+    probabilities: Floats  # NaN for such a row
+    error: float
+    savings: float | None
+
+
+class _Bagged(NamedTuple):
+    binned: Binned
+    trees: list[PlainTree]
+    savings: list[float | None]
+    out_of_bag: OutOfBag
+
+
+class ForestClassifier(Classifier):
+    """A random forest: each node chooses among the square root of the number of columns.
+
+    vote: "soft" (the mean probability), "hard" (the majority, calibrated) or "savings" (the mean,
+        weighted by what each tree saves out of bag).
+    `out_of_bag_` holds its estimates. See `Classifier` for the other parameters.
+    """
+
+    def __init__(
+        self,
+        costs: Costs | None = None,
+        *,
+        n_estimators: int = 100,
+        max_leaves: int = 1024,
+        vote: str = "soft",
+        ignore: Sequence[str] | None = None,
+        positive: Any = None,
+        n_jobs: int | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.costs = costs
+        self.n_estimators = n_estimators
+        self.max_leaves = max_leaves
+        self.vote = vote
+        self.ignore = ignore
+        self.positive = positive
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def _n_drawn(self, n_columns: int) -> int | None:
+        return math.isqrt(n_columns)
+
+    def _fit_model(
+        self, training: Training, generator: np.random.Generator, workers: Workers
+    ) -> Model:
+        n_trees = whole_number(self.n_estimators, "n_estimators", 1, MAX_TREES)
+        max_leaves = whole_number(self.max_leaves, "max_leaves", 2, MAX_LEAVES)
+        vote, n_drawn = one_of(self.vote, "vote", VOTES), self._n_drawn(len(training.directions))
+
+        def fit(rows: Training) -> Model:
+            bagged = _bag(rows, n_trees, max_leaves, n_drawn, vote == "savings", generator, workers)
+            if rows is training:
+                self.out_of_bag_ = bagged.out_of_bag
+            if vote == "hard":
+                return sum_of_votes(rows, bagged.binned, bagged.trees, [1.0] * n_trees)
+            return _mean(rows, bagged)
+
+        return calibrated(fit, training, generator) if vote == "hard" else fit(training)
+
+
+class BaggedTreesClassifier(ForestClassifier):
+    """Bagging: every node sees every column. It takes the parameters of `ForestClassifier`."""
+
+    def _n_drawn(self, n_columns: int) -> None:
+        return None
+
+
+def _bag(
+    training: Training,
+    n_trees: int,
+    max_leaves: int,
+    n_drawn: int | None,
+    prices_trees: bool,
+    generator: np.random.Generator,
+    workers: Workers,
+) -> _Bagged:
+    binned, n_rows = bin_training(training, workers), len(training.codes)
+    idle: SimpleQueue[PlainGrower] = SimpleQueue()
+    for _ in range(min(workers.count, _TREES_AT_ONCE)):
+        idle.put(PlainGrower(training, binned, min(max_leaves, n_rows + 1), n_drawn))
+
+    def grow(own: np.random.Generator) -> tuple[PlainTree, Any, Floats]:
+        times, grower = np.bincount(own.integers(n_rows, size=n_rows), minlength=n_rows), idle.get()
+        tree = grower.grow(times * training.row_weights, own)
+        idle.put(grower)
+        unseen = np.flatnonzero(times == 0)
+        leaves = leaves_of(tree.routes, binned.bins.take(unseen, axis=0))
+        return tree, unseen, tree.shares.T.take(leaves, axis=1)
+
+    trees, savings, sums = [], [], np.zeros((len(training.labels), n_rows))
+    for start in range(0, n_trees, _TREES_AT_ONCE):
+        own = generator.spawn(min(_TREES_AT_ONCE, n_trees - start))
+        for tree, unseen, chances in workers.map(grow, own):
+            trees.append(tree)
+            savings.append(savings_on(training, unseen, chances.T) if prices_trees else None)
+            for total, line in zip(sums, chances, strict=True):
+                total[unseen] += line
+    return _Bagged(binned, trees, savings, _out_of_bag(training, sums.T))
+
+
+def _out_of_bag(training: Training, sums: Floats) -> OutOfBag:
+    rows, chances = np.flatnonzero(sums.any(axis=1)), np.full(sums.shape, np.nan)
+    chances[rows] = sums[rows] / sums[rows].sum(axis=1, keepdims=True)
+    is_wrong, weights = (
+        training.decide(chances[rows], rows) != training.codes[rows],
+        training.row_weights[rows],
+    )
+    error = float(np.average(is_wrong, weights=weights)) if len(rows) else math.nan
+    return OutOfBag(chances, error, savings_on(training, rows, chances[rows]))
+
+
+def _mean(training: Training, bagged: _Bagged) -> Model:
+    freezer, says = Freezer(bagged.binned), says_by_savings(bagged.savings)
+    trees = [
+        freezer.tree(tree.routes, None, (tree.shares * say * WHOLE_VOTE).round())
+        for tree, say in zip(bagged.trees, says, strict=True)
+        if say
+    ]
+    return training.model("forest", freezer.columns(), trees)

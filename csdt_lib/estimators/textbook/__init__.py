@@ -1,0 +1,1 @@
+"""The trees of the textbooks and the papers, by name."""
