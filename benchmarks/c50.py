@@ -64,7 +64,7 @@ def in_r(
         return ("v" + codes.astype(str)).where(codes >= 0)
 
     columns = {".label": plain(pd.Series(labels)), ".fold": folds}
-    for number, (_, column) in enumerate(table.items()):
+    for number, (_, column) in enumerate(table.dropna(axis=1, how="all").items()):
         columns[f"x{number}"] = plain(column) if is_text(column) else column.astype(float)
     with TemporaryDirectory() as folder:
         pd.DataFrame(columns).to_csv(file := Path(folder, "rows.csv"), index=False)

@@ -1,6 +1,6 @@
 """A command's flags, made from the settings' own fields so that each is declared once."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from inspect import Parameter, Signature
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args, get_origin
@@ -14,13 +14,15 @@ from csdt_lib.settings.costs import CostSettings
 Command = Callable[..., None]
 
 
-def takes_settings(settings: type[Settings]) -> Callable[[Command], Command]:
+def takes_settings(
+    settings: type[Settings], without: Collection[str] = ()
+) -> Callable[[Command], Command]:
     """Put the settings' flags in place of the command's `**flags`. Those not given are None."""
 
     def decorate(command: Command) -> Command:
         own = Signature.from_callable(command).parameters.values()
         named = [each for each in own if each.kind is not Parameter.VAR_KEYWORD]
-        made = [_parameter(*each) for each in flagged_fields(settings)]
+        made = [_parameter(*each) for each in flagged_fields(settings) if each[0] not in without]
         command.__signature__ = Signature(named + made)  # type: ignore[attr-defined]
         command.__annotations__ = {each.name: each.annotation for each in named + made}
         return command
@@ -43,10 +45,8 @@ def parts_of(annotation: Any) -> list[Any]:
 
 
 def _parameter(name: str, field: FieldInfo, flag: Flag) -> Parameter:
-    kind, is_list = (
-        _plain_type(field.annotation),
-        any(get_origin(part) is tuple for part in parts_of(field.annotation)),
-    )
+    kind = _plain_type(field.annotation)
+    is_list = any(get_origin(part) is tuple for part in parts_of(field.annotation))
     default = flag.default if field.is_required() or field.default in (None, ()) else field.default
     shown = (typer.Argument if flag.is_argument else typer.Option)(
         help=flag.help + " Repeatable." * is_list,

@@ -109,6 +109,9 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
     def to_sql(self, dialect: str = "duckdb", table: str = "t", keep: tuple[str, ...] = ()) -> str:
         return self._model.to_sql(dialect, table, keep)
 
+    def to_graphviz(self) -> str:
+        return self._model.to_graphviz()
+
     def to_json(self) -> str:
         return self._model.to_json()
 

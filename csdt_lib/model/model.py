@@ -14,6 +14,7 @@ from pydantic import ValidationError
 
 from csdt_lib.errors import InputError, require_columns
 from csdt_lib.model.definition import FORMAT_VERSION, Definition
+from csdt_lib.model.exports import graphviz
 from csdt_lib.model.reasons import Explainer
 from csdt_lib.model.scorer import Scorer
 from csdt_lib.model.text import to_text
@@ -93,6 +94,10 @@ class Model(Definition):
         from csdt_lib.model.sql.query import to_sql  # scoring does without sqlglot
 
         return to_sql(self, dialect, table, keep)
+
+    def to_graphviz(self) -> str:
+        """A readable model in the DOT language."""
+        return graphviz(self)
 
     def to_json(self) -> str:
         indent = 1 if self.is_readable else None

@@ -1,5 +1,6 @@
 """The one settings model behind the flags, `csdt.toml` and the flows' parameters."""
 
+from csdt_lib.settings.comparison import ComparisonSettings
 from csdt_lib.settings.estimation import EstimationSettings
 from csdt_lib.settings.intake import IntakeSettings
 from csdt_lib.settings.learner import LearnerSettings
@@ -12,7 +13,9 @@ class RecipeSettings(PreparationSettings, LearnerSettings):
     """How a model is made from training rows: imbalance, reduction and the learner."""
 
 
-class TrainSettings(EstimationSettings, RecipeSettings, IntakeSettings, OperationSettings):
+class TrainSettings(
+    ComparisonSettings, EstimationSettings, RecipeSettings, IntakeSettings, OperationSettings
+):
     """One run of the training flow."""
 
     @property

@@ -1,0 +1,52 @@
+"""The comparison flow: gather, read, validate, try each method on the same folds, rank."""
+
+from csdt.data_contracts import no_telemetry  # noqa: F401
+
+# isort: split
+from typing import NamedTuple
+
+from prefect import flow
+from prefect.artifacts import create_table_artifact
+
+from csdt.data_contracts.roles import Roles
+from csdt.flows.notifying import notify_of_failure
+from csdt.flows.preflight import preflight
+from csdt.flows.workers import on_workers
+from csdt.tasks import cache, comparing, data
+from csdt.tasks.gathering import tonights_rows
+from csdt_lib.estimators.by_name import refuse_unsuited
+from csdt_lib.evaluation.contest import Standing, standings
+from csdt_lib.settings import TrainSettings
+from csdt_lib.settings.methods import methods_of
+
+
+class Compared(NamedTuple):
+    standings: list[Standing]
+    notes: tuple[str, ...]
+
+
+@flow(
+    name="csdt-compare",
+    persist_result=False,
+    on_failure=[notify_of_failure],
+    on_crashed=[notify_of_failure],
+)
+def compare(settings: TrainSettings) -> Compared:
+    """Rank the methods in `settings.compare`. Nothing is written to the store."""
+    _, contract = preflight(settings)
+    cache.remove_expired()
+
+    tonight = tonights_rows(settings)
+    table = data.read(tonight.rows, contract, tonight.hints, tonight.facts.spellings)
+    admission = data.load_admission(data.validate(table, Roles.of(tonight.settings), contract))
+    examples, settled = data.Examples.of(table, admission), admission.applied_to(tonight.settings)
+
+    methods = methods_of(settled)
+    for recipe in methods.values():
+        refuse_unsuited(recipe, len(admission.contract.classes))
+    calls = [(examples, settled, recipe) for recipe in methods.values()]
+    folders = on_workers(settings.dask, lambda: comparing.try_method.map(calls))
+
+    ranked = standings(dict(zip(methods, map(comparing.load_showing, folders), strict=True)))
+    create_table_artifact([each.model_dump() for each in ranked], key="csdt-comparison")
+    return Compared(ranked, admission.notes)
