@@ -1,13 +1,12 @@
 """Run the training flow for someone who is watching."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
 from csdt.cli.figures import say_figures
-from csdt.cli.terminal import say, showing_progress
+from csdt.cli.terminal import say
+from csdt.cli.watching import watching
 from csdt.flows.preflight import preflight
-from csdt.flows.server import prefect_server
 from csdt_lib.report import readability, summary
 from csdt_lib.run_record import RunRecord
 from csdt_lib.settings import TrainSettings
@@ -25,10 +24,8 @@ def run_training(settings: TrainSettings, simulated: bool = False) -> None:
     say("Costs", style="bold")
     say(*(f"  {cost}" for cost in costs.describe(*classes)), "")
 
-    # We report progress and errors ourselves; the server still gets Prefect's full log.
-    os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     say(f"Training on {settings.data.name}", style="bold")
-    with showing_progress("Start Prefect"), prefect_server(preload=["csdt.flows.training"]):
+    with watching("csdt.flows.training"):
         from csdt.flows.training import train
 
         run = train(settings, simulated)

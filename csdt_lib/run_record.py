@@ -111,7 +111,7 @@ class ModelRecord(Record):
                 TableRecord(column=table.column, title=table.title, levels=table.size)
                 for table in model.level_tables()
             ),
-            counts_errors=_counts_errors(model),
+            counts_errors=counts_errors(model),
             **size,
         )
 
@@ -168,10 +168,6 @@ class RunRecord(Record):
             for suspect in self.evaluation.suspects
         ]
 
-    @property
-    def passed(self) -> bool:
-        return not self.objections
-
 
 def new_run_id(created: datetime) -> str:
     """An id that sorts by time, with a random end for runs of the same second."""
@@ -183,7 +179,7 @@ def installed_versions() -> dict[str, str]:
 
 
 def costs_in_words(model: "Model") -> tuple[str, ...]:
-    if _counts_errors(model):
+    if counts_errors(model):
         return ("Every wrong decision costs 1, and every right one 0.",)
     return tuple(model.costs.describe(model.positive, model.negative if model.is_binary else None))
 
@@ -206,7 +202,7 @@ def top_rules(model: "Model", count: int = 5) -> tuple[TopRule, ...]:
     )
 
 
-def _counts_errors(model: "Model") -> bool:
+def counts_errors(model: "Model") -> bool:
     return model.costs == Costs().for_classes(model.classes, model.positive)
 
 

@@ -11,7 +11,7 @@ from csdt_lib.budget import within_budget
 from csdt_lib.errors import InputError
 from csdt_lib.evaluation.figures import Judged
 from csdt_lib.evaluation.truth import Truth
-from csdt_lib.evaluation.windows import local_times
+from csdt_lib.evaluation.windows import moments
 from csdt_lib.model.model import Model
 from csdt_lib.settings.estimation import JudgingSettings
 from csdt_lib.tables.columns import Floats, Integers
@@ -102,7 +102,7 @@ class Examiner:
         kept = within_budget(
             np.where(flagged, saving, 0),
             budget,
-            times=local_times(table[time]) if time else None,
+            times=moments(table[time]).to_series() if time else None,
             cards=table[group] if group else None,
         )
         return np.where(kept, model.positive_index, 1 - model.positive_index)

@@ -21,7 +21,7 @@ from csdt_lib.evaluation.ranking import card_precision, ranked
 from csdt_lib.evaluation.results import Comparison, Evaluation, Figures
 from csdt_lib.evaluation.rounds import Study
 from csdt_lib.evaluation.truth import Truth
-from csdt_lib.evaluation.windows import local_times
+from csdt_lib.evaluation.windows import moments
 from csdt_lib.model.model import Model
 from csdt_lib.settings import TrainSettings
 from csdt_lib.settings.estimation import JudgingSettings
@@ -88,7 +88,7 @@ def evaluate_model(
     return Evaluation(
         **_findings(judged, np.arange(len(features)), features, settings),
         estimation=None,
-        method="The saved model on newly labelled rows",
+        method=f"The saved model on {len(features):,} newly labelled rows",
         comparison=Comparison(model=contest.saved(judged.decisions), current=current or None),
         rules=breakdowns.rules(model, features, judged),
     )
@@ -104,7 +104,7 @@ def _findings(
 ) -> dict[str, Any]:
     """All that follows from one model's answers for these `rows` of the table."""
     found, units = figures(judged), _units(features, settings)[rows]
-    when = local_times(features[settings.time]).take(rows) if settings.time else None
+    when = moments(features[settings.time]).to_series().take(rows) if settings.time else None
     cards = None
     if when is not None and settings.group and whole_days:
         cards = card_precision(judged.risk, judged.truth.is_case, units, when, settings.top_cards)

@@ -38,11 +38,6 @@ def moments(column: pd.Series) -> pd.DatetimeIndex:
     return pd.DatetimeIndex(pd.to_datetime(column, utc=True, cache=False)).tz_localize(None)
 
 
-def local_times(column: pd.Series) -> pd.Series:
-    """A time column on its own clock, which says what day it was."""
-    return column.dt.tz_localize(None) if column.dtype.kind == "M" else pd.Series(moments(column))
-
-
 def out_of_time(
     when: pd.DatetimeIndex,
     actual: Integers,

@@ -23,7 +23,7 @@ from csdt_lib.report import (
     summary,
     tree,
 )
-from csdt_lib.run_record import RunRecord
+from csdt_lib.run_record import RunRecord, counts_errors
 
 FORMAT_VERSION = 1
 
@@ -83,6 +83,7 @@ def environment() -> Environment:
         readability=readability,
         scorecard=scorecard,
         tree=tree,
+        counts_errors=counts_errors,
         points_rule=points_rule,
         reading_notes=reading_notes,
     )

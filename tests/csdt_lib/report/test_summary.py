@@ -8,10 +8,12 @@ def test_a_leak_stands_first_and_bars_the_run_until_it_is_ignored_or_allowed(tra
     table = payments[["amount", "hour", "is_fraud"]].assign(**{"[x](y)": payments.is_fraud})
     record, model = train(table, COSTS)
     html = render_report(record, model)
-    assert not record.passed
+    assert len(record.objections) == 1
     assert html.index("Suspected leak: &#39;[x](y)&#39; alone explains 100%") < html.index("<h1>")
     assert r"Suspected leak\: \'\[x\]\(y\)\'" in summary.as_markdown(record)
-    assert all(train(table, COSTS, **{way: ["[x](y)"]})[0].passed for way in ("ignore", "allow"))
+    assert not any(
+        train(table, COSTS, **{way: ["[x](y)"]})[0].objections for way in ("ignore", "allow")
+    )
 
 
 def test_current_decisions_that_do_as_well_are_a_concern(train, payments):
