@@ -56,7 +56,7 @@ def neighbours_on_borders(points: Floats, codes: Integers, count: int) -> Intege
 
 def _search(among: Floats, queries: Floats, count: int) -> tuple[Floats, Integers]:
     """Distances and positions. A long search says so after its first batch, and shows progress."""
-    index = NearestNeighbors(n_neighbors=count, algorithm="brute").fit(among)
+    index = NearestNeighbors(n_neighbors=count).fit(among)
     batches, found = blocks(len(queries), PAIRS_PER_BATCH // len(among) + 1), []
     for number, rows in enumerate(batches):
         start = time.perf_counter()
