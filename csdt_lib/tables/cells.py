@@ -1,5 +1,6 @@
 """One column as text. Each distinct cell is looked at once, however many rows hold it."""
 
+import re
 import unicodedata
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,6 +16,7 @@ from csdt_lib.tables.blocks import Block, Lines, Mask, as_mask
 from csdt_lib.tables.spellings import MISSING
 
 _SAMPLE_ROWS = 1000
+_FEW_CELLS = 300
 _LONGEST_QUOTE = 40
 
 
@@ -60,6 +62,10 @@ class Cells:
     def counts(self) -> NDArray[np.intp]:
         return np.bincount(self.of_row, minlength=len(self.text))
 
+    @cached_property
+    def _listed(self) -> list[str | None]:
+        return list(self.text.to_pylist())
+
     def rows(self, where: Mask) -> int:
         return int(self.counts[where].sum())
 
@@ -67,7 +73,13 @@ class Cells:
         return as_mask(pc.is_in(pc.ascii_lower(self.text), pa.array(words, self.text.type)))
 
     def matching(self, pattern: str) -> Mask:
-        """Which cells are, from end to end and in any letter case, what the pattern describes."""
+        """Which cells are, from end to end and in any letter case, what the pattern describes.
+
+        Arrow compiles the pattern on every call, which for a few cells takes longer than Python.
+        """
+        if len(self.text) <= _FEW_CELLS:
+            fits = re.compile(pattern, re.ASCII | re.IGNORECASE).fullmatch
+            return np.array([bool(cell and fits(cell)) for cell in self._listed], bool)
         return as_mask(pc.match_substring_regex(self.text, f"(?i)^(?:{pattern})$"))
 
     def all_match(self, pattern: str) -> bool:

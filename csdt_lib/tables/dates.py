@@ -1,14 +1,14 @@
 """Read dates and times as people write them, and never guess which field is the month."""
 
 import re
-from dataclasses import replace
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from csdt_lib.tables.blocks import Mask
+from csdt_lib.tables.blocks import Mask, as_mask
 from csdt_lib.tables.cells import Cells
 from csdt_lib.tables.clues import Clues
 from csdt_lib.tables.spellings import DateOrder, Spelling
@@ -24,19 +24,17 @@ _DAY = (
     rf"(?:{_YEAR}[-/.]\d\d?[-/.]\d\d?|{_YEAR_LAST}|(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
     rf"(?:{_ORDINAL}[- ]?{_MONTH}[- ]?|{_MONTH} {_ORDINAL},? )(?:{_YEAR}|\d\d))"
 )
-_TIME = r"(?:t|,? +)\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?"
-_ZONE = r" ?(?:z|[+-]\d\d(?::?\d\d)?)"
+_JOINT = r"(?:t|:|,? +)"
+_CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?"
+_CLOCK_FIELDS = r"(?i)(?P<h>\d+):(?P<m>\d+):?(?P<s>[\d.]*) ?(?P<half>[ap]?)"
+_PARTS = rf"(?i)^(?P<day>{_DAY})(?:{_JOINT}(?P<clock>{_CLOCK}) ?(?P<zone>.*))?$"
 _FIELDS = r"(\d\d?)[-/.](\d\d?)[-/.]"
 # Only names that mean one thing: CST, IST and BST each name several zones.
-_ZONE_HOURS = {"UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3}
+_ZONE_HOURS = dict.fromkeys(["", "Z", "UTC", "GMT", "WET"], 0)
+_ZONE_HOURS |= {"WEST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3}
 _ZONE_HOURS |= {"JST": 9, "EDT": -4, "EST": -5, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8}
 
-_SERIAL_OF_1970 = 25_569
-_PLAUSIBLE_DAYS = (7_305, 29_220)  # since 1970: the years 1990 to 2049
-_DAY_SECONDS = 86_400
-_DATE_NAME = re.compile(r"(?i)(?:(?:^|[\W_])(?:date|datum)|(?-i:Date)|timestamp|datetime|_at$)")
-
-DATE = rf"{_DAY}(?:{_TIME}.{{0,30}})?"
+DATE = rf"{_DAY}(?:{_JOINT}{_CLOCK}.{{0,30}})?"
 
 
 def proven_order(cells: Cells) -> DateOrder | None:
@@ -50,80 +48,66 @@ def proven_order(cells: Cells) -> DateOrder | None:
 def parse_dates(cells: Cells, clues: Clues) -> tuple[pa.Array, Spelling]:
     """The cells, all of which match DATE, as times. Those with a time zone are put in UTC."""
     order = _date_order(cells, clues)
-    iso = replace(cells, text=_with_offsets(cells))
-    is_zoned = _is_zoned(cells, iso)
-    if order:
-        iso = replace(iso, text=_year_first(iso.text, order))
-    parsed = _parsed(iso.text.to_pandas())
-    # The parser would swap the fields of 2026-13-04 to make it a date.
-    no_such_month = iso.matching(r"\d{4}[-/.](?:1[3-9]|[2-9]\d).*")
-    if (impossible := cells.filled & (parsed.isna().to_numpy() | no_such_month)).any():
+    parts = pc.extract_regex(cells.text, _PARTS)
+    day, clock, zone = (pc.struct_field(parts, name) for name in ("day", "clock", "zone"))
+    offsets = _each_distinct(zone, _offsets)
+    is_zoned = _is_zoned(cells, as_mask(pc.not_equal(zone, "")), offsets)
+    days = _each_distinct(day, lambda days: _days(_year_first(days, order) if order else days))
+    times = days + _each_distinct(clock, _clock_times) - offsets
+    if (impossible := cells.filled & np.isnat(times)).any():
         raise cells.refusal(f"has a date that does not exist: {cells.quote(impossible)}.")
-    times = pa.array(parsed).cast(pa.timestamp("us", "UTC" if is_zoned else None), safe=False)
-    return times, Spelling(kind="time", dates=order and _pattern(cells, order))
+    values = pa.array(times, pa.timestamp("us", "UTC" if is_zoned else None), from_pandas=True)
+    return values, Spelling(kind="time", dates=order and _pattern(cells, order))
 
 
-def are_day_numbers(name: str, numbers: pa.ChunkedArray) -> bool:
-    """Whether these are dates that lost their format in a spreadsheet."""
-    return bool(_DATE_NAME.search(name)) and _are_plausible(_floats(numbers) - _SERIAL_OF_1970)
+def _each_distinct(text: pa.Array, parse: Callable[[pa.Array], np.ndarray]) -> np.ndarray:
+    """A million times share few days, times of day and zones."""
+    coded = text.fill_null("").dictionary_encode()
+    return np.asarray(parse(coded.dictionary)[np.asarray(coded.indices)])
 
 
-def counted_times(numbers: pa.ChunkedArray) -> pa.Array | None:
-    """Times from a spreadsheet's day numbers, from seconds or less since 1970, or from 20260403.
-
-    Over the plausible years, no two of these share a number.
-    """
-    counts = _floats(numbers)
-    ticks = (counts / (_DAY_SECONDS * 1000**power) for power in range(4))
-    for days in (counts - _SERIAL_OF_1970, *ticks):
-        if _are_plausible(days):
-            milliseconds = pa.array(np.round(days * _DAY_SECONDS * 1000), from_pandas=True)
-            return milliseconds.cast(pa.int64()).cast(pa.timestamp("ms")).cast(pa.timestamp("us"))
-    digits = numbers.cast(pa.string())
-    times = pd.to_datetime(digits.to_pandas(), format="%Y%m%d", errors="coerce")
-    is_dates = times.isna().sum() == digits.null_count and np.nanmin(counts) >= 10**7
-    return pa.array(times).cast(pa.timestamp("us")) if is_dates else None
+def _days(text: pa.Array) -> np.ndarray:
+    # The parser would swap the fields of 2026-13-04 to make it a date.
+    text = pc.replace_substring_regex(text, r"^\d{4}[-/.](?:1[3-9]|[2-9]\d).*", "")
+    days = pd.to_datetime(text.to_pandas(), format="mixed", errors="coerce")
+    return np.asarray(days, "datetime64[us]")
 
 
-def _floats(numbers: pa.ChunkedArray) -> np.ndarray:
-    return np.asarray(numbers.cast(pa.float64(), safe=False))
-
-
-def _are_plausible(days: np.ndarray) -> bool:
-    first, last = _PLAUSIBLE_DAYS
-    return not ((days < first) | (days >= last)).any() and not np.isnan(days).all()
-
-
-def _parsed(text: pd.Series) -> pd.Series:
-    """The parser of ISO dates is a hundred times faster than the one for the rest."""
-    times = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True).dt.as_unit("us")
-    rest = text[times.isna()]
-    times[rest.index] = pd.to_datetime(rest, format="mixed", errors="coerce", utc=True).dt.as_unit(
-        "us"
+def _clock_times(text: pa.Array) -> np.ndarray:
+    """The time since midnight. NaT if there is no such time."""
+    fields = pc.extract_regex(pc.replace_substring(text, ",", "."), _CLOCK_FIELDS)
+    *digits, half = (field.fill_null("") for field in fields.flatten())
+    hours, minutes, seconds = (
+        np.asarray(pc.utf8_lpad(field, 1, "0").cast(pa.float64())) for field in digits
     )
-    return times
+    is_am, is_pm = (as_mask(pc.equal(pc.ascii_lower(half), each)) for each in "ap")
+    exists = (hours < np.where(is_am, 13, 24)) & (minutes < 60) & (seconds < 61)
+    hours = np.where(is_am | is_pm, hours % 12 + 12 * is_pm, hours)
+    micros = np.round((hours * 3600 + minutes * 60 + seconds) * 1e6).astype("timedelta64[us]")
+    return np.where(exists, micros, np.timedelta64("NaT", "us"))
 
 
-def _with_offsets(cells: Cells) -> pa.Array:
-    text = cells.text
-    if not cells.matching(r".*:.*[a-z]{3}[-+:\d]*").any():
-        return text
-    text = pc.replace_substring_regex(text, r"(?i) ?(?:UTC|GMT)([+-])(\d(?::\d\d)?)$", r"\10\2")
-    text = pc.replace_substring_regex(text, r"(?i) ?(?:UTC|GMT)([+-])", r"\1")
-    for zone, hours in _ZONE_HOURS.items():
-        text = pc.replace_substring_regex(text, rf"(?i)([\dm]) ?{zone}$", rf"\1{hours:+03}:00")
-    return text
+def _offsets(zones: pa.Array) -> np.ndarray:
+    return np.array([_offset_minutes(zone) for zone in zones.to_pylist()], "timedelta64[m]")
 
 
-def _is_zoned(cells: Cells, iso: Cells) -> bool:
-    zoned = iso.matching(_DAY + _TIME + _ZONE)
-    local = iso.matching(rf"{_DAY}(?:{_TIME})?")
-    if (unknown := cells.filled & ~zoned & ~local).any():
+def _offset_minutes(zone: str) -> int | None:
+    if (name := zone.upper()) in _ZONE_HOURS:
+        return 60 * _ZONE_HOURS[name]
+    if not (
+        offset := re.fullmatch(r"(?:UTC|GMT)? ?([+-])(1[0-4]|0?\d):?([0-5]\d)?(?: UTC)?", name)
+    ):
+        return None
+    return int(f"{offset[1]}1") * (60 * int(offset[2]) + int(offset[3] or 0))
+
+
+def _is_zoned(cells: Cells, zoned: Mask, offsets: np.ndarray) -> bool:
+    if (unknown := np.isnat(offsets)).any():
         raise cells.refusal(
             f"has a time zone that is unknown or ambiguous: {cells.quote(unknown)}. "
             "Write it as an offset, such as +02:00."
         )
-    if zoned.any() and local.any():
+    if zoned.any() and (local := cells.filled & ~zoned).any():
         raise cells.refusal(
             f"mixes times that have a zone ({cells.quote(zoned)}) with times that have none "
             f"({cells.quote(local)})."

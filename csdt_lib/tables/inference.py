@@ -22,12 +22,12 @@ _RARE = 0.01
 _BOOLEAN = "true|false|wahr|falsch|vrai|faux"  # as spreadsheets write them
 _CODE_NAME = re.compile(r"(?i)(code|zip|(^|[ _])(sku|mcc|phone|ref|reference|ticket|version))$")
 _BAND = (
-    r"\d+ ?\+|\d+ (?:or|and) \pL+|\d+ ?(?:-|to) ?\d+"
+    r"\d+ ?\+|\d+ (?:or|and) [a-z]+|\d+ ?(?:-|to) ?\d+"
     r"|(?:[<>]=?|(?:more|less|fewer) than|over|under|up to) ?\d+"
 )
 _MEASURE = (
-    r"[+-]?\d[\d.,]*(?: [\pL°/²³.]{1,12}|[km]|k?g|[kcm]m)"
-    r"|\pL{1,3}\.? \d[\d.,]*[.,]\d\d?"  # after a currency that we do not know
+    r"[+-]?\d[\d.,]*(?: [a-zµäöüé°/²³.]{1,12}|[km]|k?g|[kcm]m)"
+    r"|[a-z]{1,3}\.? \d[\d.,]*[.,]\d\d?"  # after a currency that we do not know
 )
 
 
@@ -48,7 +48,7 @@ def values_as(known: Spelling, cells: Cells, clues: Clues) -> Values:
         return cells.text.cast(
             pa.float64() if known.kind == "number" else pa.timestamp("us")
         ), known
-    if known.kind == "time" and not cells.all_match(r"[\d]+(?:[.,]\d+)?"):
+    if known.kind == "time" and not cells.all_match(r"\d+(?:[.,]\d+)?"):
         _require(cells, cells.matching(DATE), "dates")
         return parse_dates(cells, clues)
     if _are_answers(cells) and not cells.all_match(WHOLE):

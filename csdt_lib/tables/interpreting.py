@@ -10,7 +10,8 @@ from csdt_lib.errors import InputError
 from csdt_lib.tables.blocks import Block
 from csdt_lib.tables.cells import Cells, cast
 from csdt_lib.tables.clues import Clues
-from csdt_lib.tables.dates import are_day_numbers, counted_times, proven_order
+from csdt_lib.tables.counted_times import are_day_numbers, counted_times
+from csdt_lib.tables.dates import proven_order
 from csdt_lib.tables.inference import WHOLE, has_leading_zeros, inferred_values, is_code, values_as
 from csdt_lib.tables.numerals import number_spelling, proven_mark
 from csdt_lib.tables.spellings import DateOrder, Hints, Kind, Mark, Spelling

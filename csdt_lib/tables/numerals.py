@@ -8,19 +8,20 @@ from csdt_lib.tables.cells import Cells, cast
 from csdt_lib.tables.clues import Clues
 from csdt_lib.tables.spellings import Mark, Spelling, other_mark
 
-_GAP = r"[ \x{202F}\x{2009}]"
-_MINUS = r"[-\x{2212}\x{2013}]"
+_GAP = "[ \N{NARROW NO-BREAK SPACE}\N{THIN SPACE}]"
+_MINUS = "[-\N{MINUS SIGN}\N{EN DASH}]"
+_APOSTROPHES = "'\N{RIGHT SINGLE QUOTATION MARK}"
 _SIGN = rf"(?:\+|{_MINUS})"
 _CURRENCY = (
-    r"(?-i:(?:US|[ACR])?[$£¥\x{20A0}-\x{20C0}]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|BRL|SEK|NOK|DKK"
-    r"|PLN|kr)"
+    "(?-i:(?:US|[ACR])?[$£¥\u20a0-\u20c0]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|BRL|SEK|NOK|DKK"
+    "|PLN|kr)"
 )
 
 
 def _number(mark: Mark) -> str:
     """The pattern of a number with this decimal mark."""
     thousands = other_mark(mark)
-    group = rf"(?:[{thousands}'\x{{2019}}]|{_GAP})"
+    group = rf"(?:[{thousands}{_APOSTROPHES}]|{_GAP})"
     lakhs = r"|[1-9]\d?(?:,\d\d)+,\d{3}" if mark == "." else ""
     whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:{group}\d{{3}})+{lakhs})"
     digits = rf"(?:{whole}(?:[{mark}]\d*)?|[{mark}]\d+)"
@@ -64,7 +65,7 @@ def parse_numbers(cells: Cells, clues: Clues) -> tuple[pa.Array, Spelling]:
     _refuse_mixed_units(cells)
     text = _replace(cells.text, _CURRENCY, "")
     text = _replace(text, rf"^[ (]*(.*)(?:\)|-)$|^{_GAP}*{_MINUS}", r"-\1")
-    text = _replace(text, rf"{_GAP}|[(+'\x{{2019}}{other_mark(mark or '.')}]", "")
+    text = _replace(text, rf"{_GAP}|[(+{_APOSTROPHES}{other_mark(mark or '.')}]", "")
     numerals = pc.replace_substring(pc.replace_substring(text, ",", "."), "%", "e-2")
     whole = cast(numerals, pa.int64())
     return numerals.cast(pa.float64()) if whole is None else whole, number_spelling(cells, mark)
