@@ -78,7 +78,7 @@ def _marker(name: str, column: pd.Series) -> Marker | None:
         in_order or any(a <= low and high <= b for a, b in _TIME_RANGES)
     ):
         return "a raw time"
-    if not all_differ or (numbers(sample) % 1).any():
+    if not all_differ or (numbers(sample) != np.floor(numbers(sample))).any():
         return None
     # A counter fills its range. Amounts in cents, even sorted, do not.
     is_counter = float(high) - float(low) < 2 * len(column) and column.is_unique

@@ -30,12 +30,15 @@ def roc(result: Evaluation, gains: Gains) -> LineChart:
     )
 
 
-def precision_recall(result: Evaluation, gains: Gains) -> LineChart:
+def precision_recall(result: Evaluation, gains: Gains, by_money: bool) -> LineChart:
     base_rate = result.positives / result.rows
     precision = (base_rate * np.divide(gains.cases[1:], gains.reviewed[1:])).tolist()
     own = None
     if result.recall is not None and result.precision is not None:
         own = Callout(result.recall, result.precision, "the alerts")
+    note = "The nearer the top right, the better."
+    if by_money:
+        note += " Alerts lie off the line, as they go for money rather than for cases."
     return LineChart(
         f"Precision and recall: AP {decimal(result.average_precision)}",
         x=Axis.of_shares("Recall: share of cases caught"),
@@ -44,7 +47,7 @@ def precision_recall(result: Evaluation, gains: Gains) -> LineChart:
             Line("By risk alone", gains.cases, [precision[0], *precision], "primary"),
             Line("Random", (0, 1), (base_rate,) * 2, "floor"),
         ],
-        note="The nearer the top right, the better.",
+        note=note,
         callout=own,
     )
 

@@ -48,7 +48,7 @@ class View:
         each = np.diff(self.at(top, tenths)) / np.diff(self.at(bottom, tenths))
         x = self.x[self.at(bottom, self.x) > 0]  # a catch may be free
         so_far = self.at(top, x) / self.at(bottom, x)
-        step = f"Each {round_percent(self.span / 10)} by itself"
+        step = f"Per {round_percent(self.span / 10)}"
         return [
             _line("Cumulative", x, scale * so_far, "primary"),
             _line(step, tenths.repeat(2)[1:-1], scale * each.repeat(2), "steps"),
@@ -134,7 +134,7 @@ def _profit(view: View) -> LineChart:
     y, perfect = view.at(profit, x), view.at(view.gains.perfect_profit, x)
     lines = [
         _line("Cumulative", x, y, "primary"),
-        _line("Perfect", x, perfect, "ceiling"),
+        _line("Cases first", x, perfect, "ceiling"),
         Line("Random", (0, view.span), (0, view.span * profit[-1]), "floor"),
     ]
     best = int(y.argmax())
@@ -150,7 +150,7 @@ def _roi(view: View) -> LineChart:
     perfect = view.at(gains.perfect_profit, x) / view.at(gains.perfect_outlay, x)
     lines = [
         *view.ratio(gains.profit, gains.outlay),
-        *([_line("Perfect", x, perfect, "ceiling")] if len(x) else []),
+        *([_line("Cases first", x, perfect, "ceiling")] if len(x) else []),
         Line("Random", (0, view.span), (overall,) * 2, "floor"),
     ]
     note = "Return on investment: profit over the cost of the rows reviewed."

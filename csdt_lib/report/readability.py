@@ -46,8 +46,8 @@ def price(record: RunRecord) -> str | None:
         return "Readability costs nothing: a black box saves the same."
     doubt = _doubt(extra, box)
     if extra < 0:
-        return f"Readability costs nothing: a black box saves {money(-extra)} less{doubt}."
-    return f"Readability costs {money(extra)}: a black box saves that much more{doubt}."
+        return f"Readability costs nothing: a black box saves {number(-extra)} less{doubt}."
+    return f"Readability costs {number(extra)}: a black box saves that much more{doubt}."
 
 
 def material_floor(comparison: Comparison) -> str | None:
