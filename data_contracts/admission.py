@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from csdt.data_contracts.checking import check, require_passed
 from csdt.data_contracts.contract import Contract, Terms
 from csdt.data_contracts.inferring import infer_terms
-from csdt.data_contracts.roles import Roles as Roles
+from csdt.data_contracts.roles import Roles
 from csdt_lib.costs.costs import Costs
 from csdt_lib.costs.expression import evaluate
 from csdt_lib.costs.leaks import refuse_leaking_costs
@@ -122,8 +122,13 @@ def _labelled(table: pd.DataFrame, roles: Roles, given: Contract | None) -> Labe
 
 def _vetted(costs: Costs, labelled: Labelled) -> Iterator[str]:
     """Refuse costs that are missing or leak, and say so if they make one decision always win."""
-    costs = costs.for_classes(labelled.classes, labelled.positive)
     is_binary = labelled.negative is not None
+    if not is_binary and not costs.cells and costs != Costs():
+        raise InputError(
+            f"The target has {labelled.in_words}, and the four costs suit two. Leave a label "
+            "blank until it is known, or give a [costs.matrix] in a --config file."
+        )
+    costs = costs.for_classes(labelled.classes, labelled.positive)
     for cost in costs.stated:
         evaluate(cost, labelled.features.set_axis(labelled.rows))
     for label in [labelled.positive] if is_binary else labelled.classes:

@@ -1,9 +1,10 @@
 """Split a table into its features and a clean label."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -36,6 +37,10 @@ class Labelled:
         """The other class, if there are only two."""
         others = [label for label in self.classes if label != self.positive]
         return others[0] if len(others) == 1 else None
+
+    @property
+    def in_words(self) -> str:
+        return f"{len(self.classes)} classes{_listed(self.labels.value_counts().to_dict())}"
 
 
 def labelled_rows(
@@ -169,8 +174,9 @@ def _require_classes(classes: list[_Class], target: str, rows: int) -> None:
         raise _too_many(len(classes), target)
     if len(classes) > 2 and 2 * len(classes) > sum(group.rows for group in classes):
         raise InputError(
-            f"The target column {target!r} has {len(classes):,} classes{_listed(classes)}, with "
-            "fewer than two rows for each. Is it the column of labels?"
+            f"The target column {target!r} has {len(classes):,} classes"
+            f"{_listed(_rows_of(classes))}, with fewer than two rows for each. "
+            "Is it the column of labels?"
         )
 
 
@@ -181,10 +187,14 @@ def _too_many(classes: int, target: str) -> InputError:
     )
 
 
-def _listed(classes: list[_Class]) -> str:
-    if len(classes) > _CLASSES_QUOTED:
+def _listed(rows: Mapping[Any, int]) -> str:
+    if len(rows) > _CLASSES_QUOTED:
         return ""
-    return ": " + ", ".join(f"{group.label!r} ({group.rows:,})" for group in classes)
+    return ": " + ", ".join(f"{label!r} ({count:,})" for label, count in rows.items())
+
+
+def _rows_of(classes: list[_Class]) -> dict[Label, int]:
+    return {group.label: group.rows for group in classes}
 
 
 def _rarest(classes: list[_Class], target: str) -> _Class:
@@ -194,7 +204,7 @@ def _rarest(classes: list[_Class], target: str) -> _Class:
     )
     if not more and rarest.rows == next_rarest.rows and meaning(rarest.label) != 1:
         raise InputError(
-            f"The classes of {target!r} are equally common{_listed(classes)}. "
+            f"The classes of {target!r} are equally common{_listed(_rows_of(classes))}. "
             "Name the positive one, with --positive."
         )
     return rarest
@@ -206,5 +216,5 @@ def _named(classes: list[_Class], target: str, positive: str) -> _Class:
             return group
     raise InputError(
         f"The positive class {positive!r} is not among the {len(classes)} classes of {target!r}"
-        f"{_listed(classes)}.{nearest_hint(positive, [group.label for group in classes])}"
+        f"{_listed(_rows_of(classes))}.{nearest_hint(positive, [group.label for group in classes])}"
     )

@@ -18,7 +18,6 @@ from csdt_lib.tables.decoding import PIECE_BYTES, UNPACKERS, text_pieces
 from csdt_lib.tables.delimited import Delimited, NotPlain
 from csdt_lib.tables.interpreting import Interpreter
 from csdt_lib.tables.json_lines import json_blocks
-from csdt_lib.tables.names import match_columns as match_columns
 from csdt_lib.tables.names import matching_names, name_key
 from csdt_lib.tables.spellings import NO_HINTS, Hints, Spelling
 from csdt_lib.tables.stored_types import to_frame
@@ -35,17 +34,12 @@ _BATCH_BYTES = 32 << 20
 
 
 def read_table(
-    path: Where,
-    columns: Columns | None = None,
-    *,
-    hints: Hints = NO_HINTS,
-    text_columns: tuple[str, ...] = (),
+    path: Where, columns: Columns | None = None, *, hints: Hints = NO_HINTS
 ) -> pd.DataFrame:
     """Give the table that a file means, or raise an InputError that names the cause.
 
     The `columns` that an earlier file had come back under the same names, and of the same kinds.
     """
-    columns = columns or dict.fromkeys(text_columns, Spelling(kind="text"))
     return read_described(path, columns, hints=hints)[0]
 
 

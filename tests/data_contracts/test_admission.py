@@ -174,3 +174,30 @@ def test_rows_without_a_label_are_counted_and_left_out(today):
 def test_a_direction_that_could_have_no_effect_is_refused(today, name, why):
     with pytest.raises(InputError, match=why):
         admit(today, roles(falling=[name]))
+
+
+def test_refunds_are_counted_and_a_missing_cost_is_named_by_its_row_in_the_file(today):
+    table = today.assign(is_fraud=today.is_fraud.where(today.index >= 5))
+    table.loc[[10, 11], "amount"] = -9.5
+    assert (
+        "negative 'amount', such as refunds, kept as they are: 2."
+        in admit(table, roles()).notes[-1]
+    )
+    for value, fault in [(np.nan, "missing"), (np.inf, "infinite")]:
+        table.loc[20, "amount"] = value
+        with pytest.raises(InputError, match=f"'amount' is {fault} on 1 of .* row 21 "):
+            admit(table, roles())
+
+
+def test_many_classes_need_a_matrix(today):
+    table = today.assign(is_fraud=np.where(today.hour < 4, "night", today.is_fraud.astype(str)))
+    admission = admit(table, roles(costs={"matrix": {"1": {"0": "amount"}}}))
+    assert (admission.contract.classes, admission.negative) == (("0", "1", "night"), None)
+    with pytest.raises(InputError, match=r"3 classes.*\[costs.matrix\]"):
+        admit(table, roles())
+
+
+def test_too_many_levels(today, monkeypatch):
+    monkeypatch.setattr("csdt.data_contracts.admission.MAX_LEVELS", 9)
+    with pytest.raises(InputError, match="'merchant_category' has 10 levels; the limit is 9"):
+        admit(today, roles())
