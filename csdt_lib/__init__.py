@@ -15,10 +15,12 @@ if TYPE_CHECKING:
     from csdt_lib.estimators.rule_sets import rules_from
     from csdt_lib.estimators.textbook.c50 import C50Classifier
     from csdt_lib.estimators.textbook.classic import ClassicTreeClassifier
+    from csdt_lib.estimators.textbook.price_aware import PriceAwareTreeClassifier
     from csdt_lib.estimators.tree import CostSensitiveTreeClassifier
     from csdt_lib.evaluation.estimate import evaluate_model
     from csdt_lib.evaluation.scorer import savings_scorer
     from csdt_lib.imbalance.classifier import BalancedClassifier
+    from csdt_lib.lookups.billing import replay
     from csdt_lib.model.model import Model, load_model
     from csdt_lib.rough_sets.decision_table import DecisionTable
     from csdt_lib.rough_sets.reducer import RoughSetReducer
@@ -40,6 +42,7 @@ __all__ = [
     "InputError",
     "Model",
     "MulticlassClassifier",
+    "PriceAwareTreeClassifier",
     "ReadableClassifier",
     "RoughSetReducer",
     "ScorecardClassifier",
@@ -48,6 +51,7 @@ __all__ = [
     "evaluate_model",
     "load_model",
     "read_table",
+    "replay",
     "rules_from",
     "savings_scorer",
 ]
@@ -68,6 +72,7 @@ _HOMES = {
     "InputError": "errors",
     "Model": "model.model",
     "MulticlassClassifier": "estimators.ensembles.multiclass",
+    "PriceAwareTreeClassifier": "estimators.textbook.price_aware",
     "ReadableClassifier": "estimators.readable",
     "RoughSetReducer": "rough_sets.reducer",
     "ScorecardClassifier": "estimators.readable",
@@ -76,6 +81,7 @@ _HOMES = {
     "evaluate_model": "evaluation.estimate",
     "load_model": "model.model",
     "read_table": "tables.reading",
+    "replay": "lookups.billing",
     "rules_from": "estimators.rule_sets",
     "savings_scorer": "evaluation.scorer",
 }

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, get_args
 
 from sklearn.utils import get_tags
 
@@ -18,8 +18,11 @@ from csdt_lib.estimators.readable import ReadableClassifier, ScorecardClassifier
 from csdt_lib.estimators.textbook.c50 import C50Classifier
 from csdt_lib.estimators.textbook.classic import ClassicTreeClassifier
 from csdt_lib.estimators.textbook.criteria import CRITERIA
+from csdt_lib.estimators.textbook.price_aware import PriceAwareTreeClassifier
 from csdt_lib.estimators.tree import CostSensitiveTreeClassifier
+from csdt_lib.lookups.billing import tariff_of
 from csdt_lib.settings.learner import LearnerSettings
+from csdt_lib.settings.models import PricedModel
 
 _C50_PRUNINGS: dict[str | None, dict[str, Any]] = {
     None: {},
@@ -27,6 +30,7 @@ _C50_PRUNINGS: dict[str | None, dict[str, Any]] = {
     "pessimistic": {"global_pruning": False},
     "global": {"global_pruning": True},
 }
+_PRICED = get_args(PricedModel)
 _PARAMETER_OF = {"trees": "n_estimators", "members": "estimators"}
 
 
@@ -51,6 +55,7 @@ ESTIMATORS: dict[str, Callable[..., Classifier]] = {
     "boosted": BoostedTreesClassifier,
     "c50": _c50,
     **{name: partial(ClassicTreeClassifier, criterion=name) for name in CRITERIA},
+    **{name: partial(PriceAwareTreeClassifier, criterion=name) for name in _PRICED},
     "bagging": BaggedTreesClassifier,
     "forest": ForestClassifier,
     "adaboost": AdaBoostTreesClassifier,
@@ -69,6 +74,8 @@ def make_estimator(
     options = {
         _PARAMETER_OF.get(name, name): value for name, value in settings.model_options.items()
     }
+    if settings.model in _PRICED:
+        options |= {name: getattr(settings, name) for name in ("lookups", "time_price", "strategy")}
     if settings.members:
         options["estimators"] = [ESTIMATORS[name]() for name in settings.members]
     return ESTIMATORS[settings.model](**_shared_parameters(settings, positive, ignore), **options)
@@ -82,7 +89,7 @@ def make_judge(settings: LearnerSettings, positive: Label, ignore: Sequence[str]
     if settings.model == "tree" and not settings.taught:
         return make_estimator(settings, positive, ignore)
     shared = _shared_parameters(settings, positive, ignore)
-    if settings.model in (*CRITERIA, "c50") and (settings.trials or 1) == 1:
+    if settings.model in (*CRITERIA, *_PRICED, "c50") and (settings.trials or 1) == 1:
         return CostSensitiveTreeClassifier(**shared)
     return BoostedTreesClassifier(**shared, n_estimators=60, max_leaves=8, learning_rate=0.2)
 
@@ -91,6 +98,7 @@ def refuse_unsuited(settings: LearnerSettings, n_classes: int = 2) -> None:
     """Raise now what `fit` would raise about its options and the number of classes."""
     estimator = make_estimator(settings, None, ())
     estimator.check_options()
+    tariff_of(settings.lookups, settings.time_price, settings.strategy, estimator.costs)
     if n_classes > 2 and not get_tags(estimator).classifier_tags.multi_class:
         raise InputError(
             f"The model {settings.model} takes two classes, and there are {n_classes}."

@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 from csdt_lib.costs.costs import Costs, Label
 from csdt_lib.model.parts import Column, Frozen, Tree, Voting
 from csdt_lib.model.rules import Branch, LevelTable, Rule, Wording
+from csdt_lib.model.tariff import Tariff
 
 FORMAT_VERSION: Final = 1
 Form = Literal["tree", "scorecard", "boosted", "rules", "forest", "ensemble"]
@@ -42,6 +43,7 @@ class Definition(Frozen):
     positive: Label
     costs: Costs
     threshold: float | None = Field(None, ge=0)  # if set, it decides in place of the costs
+    tariff: Tariff | None = None
     columns: tuple[Column, ...]
     usage: dict[str, float] = Field(default_factory=dict)  # share of training rows that met each
     mixes: bool = False  # a tree sends a missing or new value down every branch
@@ -102,6 +104,11 @@ class Definition(Frozen):
         return tuple(dict.fromkeys([*self.columns_used, *self.costs.columns, *members]))
 
     @property
+    def lookups(self) -> tuple[str, ...]:
+        """The columns that a row may lack until it is told to fetch them, and their groups'."""
+        return tuple(self.tariff.only(self.columns_needed).lookups) if self.tariff else ()
+
+    @property
     def text_columns(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns if column.kind == "text")
 
@@ -140,6 +147,8 @@ class Definition(Frozen):
             raise ValueError("the costs do not suit the classes")
         if self.threshold is not None and not self.is_binary:
             raise ValueError("a threshold suits two classes only")
+        if self.tariff and self.tariff.lookups.keys() & self.costs.columns:
+            raise ValueError("the costs read a look-up")
         if not _SUITS_ITS_FORM[self.form](self):
             raise ValueError(f"its parts do not make a model of the form {self.form!r}")
         for split in (split for tree in self.trees for split in tree.splits):

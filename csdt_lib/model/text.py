@@ -16,6 +16,7 @@ def to_text(model: Definition) -> str:
         [model.title] if model.title else [],
         *_BODY[model.form](model),
         decision_rule(model),
+        _lookups(model),
     ]
     if model.is_readable:
         sections += [reading_notes(model), _level_tables(model)]
@@ -156,6 +157,24 @@ def _members(model: Definition) -> Iterator[list[str]]:
             )
             lines += [f"  from {own} to {_listed(pairs) or 'none'}"]
         yield lines + _indented(to_text(member.model).replace("\n\n", "\n").splitlines())
+
+
+def _lookups(model: Definition) -> list[str]:
+    if not (tariff := model.tariff) or not model.lookups:
+        return []
+    lines = [
+        f"{name}: price {number_text(each.price)}, delay {number_text(each.delay)}"
+        + (
+            f"; the group {each.group} pays {number_text(each.shared)} of it once"
+            * bool(each.shared)
+        )
+        for name, each in tariff.only(model.lookups).lookups.items()
+    ]
+    terms = f"Look-ups ({tariff.strategy}; a unit of delay costs {number_text(tariff.time_price)})"
+    return [
+        terms + ", bought only where they are expected to pay" * tariff.declines + ":",
+        *_indented(lines),
+    ]
 
 
 def _usage(model: Definition) -> list[str]:

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Self
 
-from pydantic import Field, FiniteFloat, NonNegativeFloat, model_validator
+from pydantic import Field, FiniteFloat, model_validator
 
 from csdt_lib.settings.base import Flag, Settings
+from csdt_lib.settings.lookups import Lookup as Lookup
 
 if TYPE_CHECKING:
     from csdt_lib.costs.costs import Costs
@@ -53,11 +54,3 @@ class CostSettings(Settings):
                 f"give --cost-{absent[0]} too, or costs.{absent[0]} in a --config file"
             )
         return self
-
-
-class Lookup(Settings):
-    """What it takes to learn one column's value for one row."""
-
-    price: NonNegativeFloat = 0.0
-    delay: NonNegativeFloat = 0.0
-    group: str | None = None

@@ -1,21 +1,24 @@
 """Which model is learnt."""
 
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from csdt_lib.settings.base import Flag, Settings
-from csdt_lib.settings.costs import CostSettings, Lookup
+from csdt_lib.settings.costs import CostSettings
+from csdt_lib.settings.lookups import Amount, Lookups, Strategy, settled_strategy
 from csdt_lib.settings.models import (
     MODEL_OPTIONS,
     OPTIONS,
     ModelName,
     OwnModel,
+    PricedModel,
     Pruning,
     SingleModel,
 )
 
 MODEL, TEXTBOOK, C50, MANY = "Model", "Textbook trees and c50", "c50", "Ensembles"
+LOOKUPS = "Look-ups: each has a [lookups.COL] in the --config file"
 _NAMES = ", ".join(get_args(ModelName)[1:])
 
 
@@ -26,7 +29,7 @@ def _option(**limits: Any) -> Any:
 
 class LearnerSettings(Settings):
     costs: CostSettings = CostSettings()
-    lookups: dict[str, Lookup] = Field(default_factory=dict)
+    lookups: Lookups = Field(default_factory=dict)
     ignore: Annotated[tuple[str, ...], Flag("Data", "A column not to learn from.", "COL")] = ()
     model: Annotated[
         ModelName, Flag(MODEL, f"auto picks a tree or a scorecard. Or {_NAMES}.", "NAME")
@@ -85,6 +88,14 @@ class LearnerSettings(Settings):
         tuple[SingleModel, ...] | None, Flag(MANY, "A model to combine.", "NAME")
     ] = _option(min_length=1)
 
+    time_price: Annotated[Amount, Flag(LOOKUPS, "What a unit of delay costs.", "COST")] = 0.0
+    strategy: Annotated[
+        Strategy | None, Flag(LOOKUPS, ", ".join(get_args(Strategy)) + ".", "NAME", "combined")
+    ] = None
+    lookup_budget: Annotated[
+        Amount | None, Flag(LOOKUPS, "The most that a row may pay.", "COST")
+    ] = _option()
+
     @property
     def model_options(self) -> dict[str, Any]:
         stated = {name: getattr(self, name) for name in MODEL_OPTIONS[self.model]}
@@ -94,6 +105,20 @@ class LearnerSettings(Settings):
     def monotone(self) -> dict[str, int]:
         """1 for each column with which risk may only rise, and -1 where it may only fall."""
         return dict.fromkeys(self.rising, 1) | dict.fromkeys(self.falling, -1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _minds_prices_by_default(cls, given: Any) -> Any:
+        has_lookups = isinstance(given, dict) and given.get("lookups")
+        return {"model": "price-aware"} | given if has_lookups else given
+
+    @model_validator(mode="after")
+    def _has_its_lookups(self) -> Self:
+        is_priced = self.model in get_args(PricedModel) or self.strategy or self.time_price
+        if is_priced and not self.lookups:
+            raise ValueError("name the look-ups in a --config file: [lookups.COL], then price =")
+        settled_strategy(self.strategy, self.lookup_budget)
+        return self
 
     @field_validator(*OPTIONS)
     @classmethod

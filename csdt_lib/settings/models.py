@@ -18,10 +18,11 @@ CriterionName = Literal[
     "cs-gini",
     "cs-information-gain",
 ]
+PricedModel = Literal["price-aware", "ling", "yuan", "ni", "liu"]
 Boosting = Literal["adaboost", "adaboost-m1", "cost-boosting", "adac2"]
 Multiclass = Literal["one-vs-rest", "one-vs-one", "codes", "hamming-codes"]
 SingleModel = Literal[OwnModel, "c50", CriterionName, "bagging", "forest", Boosting]
-ModelName = Literal[SingleModel, "voting", "stacking", Multiclass]
+ModelName = Literal[SingleModel, PricedModel, "voting", "stacking", Multiclass]
 Pruning = Literal[
     "none",
     "pessimistic",
@@ -34,6 +35,7 @@ Pruning = Literal[
 ]
 
 _TEXTBOOK = ("pruning", "severity", "min_records", "exact", "rules")
+_PRICED = ("pruning", "min_records", "exact", "splits", "max_depth", "lookup_budget")
 _C50 = ("trials", "grouping", "winnow", "favour", "noise", "fractional")
 
 # With their defaults. None leaves the choice to the estimator.
@@ -46,6 +48,7 @@ MODEL_OPTIONS: dict[str, dict[str, int | None]] = {
     **{
         name: dict.fromkeys([*_TEXTBOOK, "splits", "max_depth"]) for name in get_args(CriterionName)
     },
+    **{name: dict.fromkeys(_PRICED) for name in get_args(PricedModel)},
     **{name: dict.fromkeys(["trees", "max_leaves", "vote"]) for name in ("bagging", "forest")},
     **{name: dict.fromkeys(["trees", "max_leaves"]) for name in get_args(Boosting)},
     "voting": dict.fromkeys(["members", "vote"]),
