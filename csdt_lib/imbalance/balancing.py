@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from csdt_lib.costs.leaks import refuse_leaking_costs
 from csdt_lib.errors import InputError
 from csdt_lib.estimators.base import Classifier
 from csdt_lib.imbalance.balanced import Balanced
@@ -33,6 +34,9 @@ def balance_rows(given: Rows, learner: Classifier, settings: PreparationSettings
         clear = [trial for trial in trials if trial.money_gained > trial.money_needed]
         method = max(clear, key=lambda trial: trial.money_gained).method if clear else "threshold"
     plans = _plans(method, real, learner, settings.class_ratio)
+    if plans:  # The learner will not meet the real rows.
+        for code in range(len(real.classes)):
+            refuse_leaking_costs(costs_of(learner, real), real.features, real.codes == code)
     summary = Balance(
         method=method,
         classes=_class_rows(real, method, plans),

@@ -13,11 +13,15 @@ from csdt_lib.errors import InputError
 from csdt_lib.estimators.base import Classifier
 from csdt_lib.estimators.training import Training
 from csdt_lib.imbalance.balancing import balance_rows
-from csdt_lib.imbalance.fitting import SHARED_PARAMETERS, fit_balanced
+from csdt_lib.imbalance.fitting import fit_balanced
 from csdt_lib.imbalance.rows import Rows
 from csdt_lib.imbalance.thresholds import summary_with_cutoff
 from csdt_lib.model.model import Model
 from csdt_lib.settings.preparation import Imbalance, PreparationSettings, Threshold
+
+
+def _estimator_s(parameter: str) -> Any:
+    return property(lambda self: getattr(self.estimator, parameter))
 
 
 class BalancedClassifier(Classifier):
@@ -33,6 +37,13 @@ class BalancedClassifier(Classifier):
     >>> [(each.before, each.after) for each in model.balance_.classes], model.model_.threshold
     ([(92, 92), (8, 80)], 0.1)
     """
+
+    costs = _estimator_s("costs")
+    ignore = _estimator_s("ignore")
+    positive = _estimator_s("positive")
+    monotone = _estimator_s("monotone")
+    n_jobs = _estimator_s("n_jobs")
+    random_state = _estimator_s("random_state")
 
     def __init__(
         self,
@@ -51,13 +62,11 @@ class BalancedClassifier(Classifier):
         self.alert_share = alert_share
         self.in_time_order = in_time_order
 
-    def __getattr__(self, name: str) -> Any:
-        """The parameters that every classifier has are the estimator's."""
-        if name not in SHARED_PARAMETERS:
-            return super().__getattribute__(name)
+    def check_options(self) -> None:
         if not isinstance(self.estimator, Classifier):
             raise InputError("The estimator must be one of csdt's classifiers.")
-        return getattr(self.estimator, name)
+        self.estimator.check_options()
+        self._settings()
 
     def _fit_model(
         self, training: Training, generator: np.random.Generator, workers: Workers

@@ -62,6 +62,7 @@ def _fitted(learner: Classifier, real: Rows, plan: Plan | None = None) -> Classi
     if plan is not None:
         costs = costs_of(learner, real).as_cells(real.classes, learner.positive)
         rows = plan.rows(real, costs.columns)
+        copy.checks_costs = False  # `balance_rows` has checked the real rows
         copy.set_params(costs=_rescaled(costs, real.classes, plan.prior_ratios(real)))
     return copy.fit(rows.features, rows.labels, rows.weights, rows.groups)
 

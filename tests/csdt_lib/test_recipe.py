@@ -274,3 +274,13 @@ def test_a_class_of_one_row_stops_no_stage(imbalance):
     fitted = fit_recipe(table, labels, settings(imbalance=imbalance, costs={}), "b")
     assert fitted.model.classes == ("a", "b", "c")
     assert fitted.reduction.savings_with_reduct > 0.9
+
+
+def test_a_leaking_cost_is_refused_but_synthetic_copies_of_one_amount_are_no_leak():
+    table, labels = payments(2000)
+    chosen = settings(imbalance="smote", reduce=False)
+    with pytest.raises(InputError, match="gives the label away"):
+        fit_recipe(table.assign(amount=table.amount * labels), labels, chosen, 1)
+    two_frauds = pd.Series(table.index < 2).astype(int)
+    table["amount"] = np.where(two_frauds, 50, np.arange(2000) % 3 * 50)
+    assert fit_recipe(table, two_frauds, chosen, 1).balance.classes[1].after == 20

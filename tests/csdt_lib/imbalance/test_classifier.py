@@ -88,6 +88,11 @@ def test_auto_resamples_where_that_clearly_saves_money():
     assert (balance.method, best.rows) == (best.method, 4000)
 
 
+def test_the_estimator_must_be_ours():
+    with pytest.raises(InputError, match="one of csdt's"):
+        BalancedClassifier(None).fit(*payments(100))
+
+
 def test_weights_set_the_base_rate():
     table, labels = payments()
     weights = np.where(labels == "fraud", 3.0, 1.0)
