@@ -27,7 +27,8 @@ CAP = 2 << 30
 ROWS = b"0,0\n" * (1 << 22)  # 16 MB
 READ = "from csdt_lib import read_table; table = read_table(path)"
 ADMIT = (
-    f"{READ}; from csdt.data_contracts.admission import Roles, admit; "
+    f"{READ}; from csdt.data_contracts.admission import admit; "
+    "from csdt.data_contracts.roles import Roles; "
     "admit(table, Roles(target='y', allow=['x']))"
 )
 COST = "from csdt_lib import Costs; Costs(fn=open(path).read())"
@@ -93,7 +94,7 @@ def refusal(title: str, path: Path, code: str) -> list[str]:
         text=True,
         check=False,
     )
-    last_line = run.stderr.strip().rpartition("\n")[2].replace(str(path), "")
+    last_line = run.stderr.strip().rpartition("\n")[2].split(f"{path}:")[-1]
     return [title, f"{perf_counter() - start:.1f}", last_line[:150] or "NOT REFUSED"]
 
 

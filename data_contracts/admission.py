@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 import pandas as pd
 from pydantic import BaseModel
 
-from csdt.data_contracts.checking import check, require_passed
+from csdt.data_contracts.checking import check, has_rows, require_passed
 from csdt.data_contracts.contract import Contract, Terms
 from csdt.data_contracts.inferring import infer_terms
 from csdt.data_contracts.roles import Roles
@@ -51,6 +51,8 @@ def admit(
     An inferred contract remembers how the table's file `spelt` its columns.
     """
     roles = roles.spelt_as_in(table)
+    require_passed([has_rows(len(table))])
+    labelled = _labelled(table, roles, given)
     costs = roles.costs.build()
     left_out = roles.left_out(table.drop(columns=roles.target), given)
     _refuse_countless_levels(table.drop(columns=[roles.target, *left_out]))
@@ -58,7 +60,6 @@ def admit(
     checks = check(table, terms, waived=[name for name in left_out if name not in costs.columns])
     require_passed(checks)
 
-    labelled = _labelled(table, roles, given)
     notes = [*_on_columns(left_out, roles), *_on_rows(labelled, costs), *_vetted(costs, labelled)]
     return Admission(
         roles=roles,

@@ -85,7 +85,7 @@ class Watch:
 
     def checks(self) -> list[Check]:
         return [
-            Check(column=None, description="has rows", passed=self._rows > 0),
+            has_rows(self._rows),
             *self._kind_checks.values(),
             *(_as_check(tally.expectation, tally.passed) for tally in self._tallies),
             *(_check_values(pd.concat(self._kept), self._added) if self._kept else ()),
@@ -99,10 +99,14 @@ class Watch:
         return sorted({name for each in self._added for name in each.columns})
 
 
+def has_rows(rows: int) -> Check:
+    return Check(column=None, description="has rows", passed=rows > 0)
+
+
 def require_passed(checks: Iterable[Check]) -> None:
     failed = [result for result in checks if not result.passed]
     # A table with no rows fails in every column too, which would bury the cause.
-    failed = [result for result in failed if result.description == "has rows"] or failed
+    failed = [has_rows(0)] if has_rows(0) in failed else failed
     if not failed:
         return
     lines = [f"  {_subject(result)} {result.description}" for result in failed[:FAILURES_SHOWN]]
