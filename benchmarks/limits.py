@@ -63,7 +63,11 @@ def text_files(folder: Path) -> Iterator[tuple[str, Path, str]]:
     leaf = {"rows": 1, "value": [0.5, 0.5]}
     splits = (leaf | {"split": {"column": "x", "cut": n, "left": 2 * n + 1}} for n in range(9999))
     deep = {
-        "format_version": 1, "form": "tree", "classes": [0, 1], "positive": 1, "costs": {},
+        "format_version": 1,
+        "form": "tree",
+        "classes": [0, 1],
+        "positive": 1,
+        "costs": {},
         "columns": [{"name": "x", "kind": "number"}],
         "trees": [{"nodes": [node for split in splits for node in (split, leaf)] + [leaf]}],
     }

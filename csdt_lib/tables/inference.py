@@ -21,13 +21,17 @@ _FEW_LEVELS = 12
 _RARE = 0.01
 _BOOLEAN = "true|false|wahr|falsch|vrai|faux"  # as spreadsheets write them
 _CODE_NAME = re.compile(r"(?i)(code|zip|(^|[ _])(sku|mcc|phone|ref|reference|ticket|version))$")
+_NO_QUANTITY = r"0\d.*|\+.*|.*\de.*|.*\d{16}.*|\d+(?: \d+)+"
+_LETTER = r"[^\x00-@\[-`{-\x7f]"  # or any sign beyond ASCII
 _BAND = (
-    r"\d+ ?\+|\d+ (?:or|and) [a-z]+|\d+ ?(?:-|to) ?\d+"
+    rf"\d+ ?\+|\d+ (?:or|and) {_LETTER}+|\d+ ?(?:-|to) ?\d+"
     r"|(?:[<>]=?|(?:more|less|fewer) than|over|under|up to) ?\d+"
 )
+_PRICE = r"-?\d[\d., ]*[.,]\d\d?"
 _MEASURE = (
-    r"[+-]?\d[\d.,]*(?: [a-zµäöüé°/²³.]{1,12}|[km]|k?g|[kcm]m)"
-    r"|[a-z]{1,3}\.? \d[\d.,]*[.,]\d\d?"  # after a currency that we do not know
+    rf"[+-]?\d[\d.,]*(?: (?:{_LETTER}|[/.]){{1,12}}|[km]|k?g|[kcm]m)"
+    # Beside a currency that we do not know.
+    rf"|(?:{_LETTER}{{1,3}}[.$]? |{_LETTER}{{2,3}}[.$]?){_PRICE}|{_PRICE} ?{_LETTER}{{1,5}}"
 )
 
 
@@ -78,8 +82,9 @@ def _typed_values(cells: Cells, clues: Clues) -> Values | None:
     if cells.all_match(WHOLE):  # digits stay as written if a number would lose some
         whole = None if has_leading_zeros(cells.name, cells.text) else cast(cells.text, pa.int64())
         return None if whole is None else (whole, Spelling(kind="number"))
-    if is_code(cells.name):  # pandas writes 7.0 for 7 once a column has a gap
-        return parse_numbers(cells, clues) if cells.all_match(r"-?\d{1,15}(?:\.0+)?") else None
+    if is_code(cells.name):  # the name may mislead, as avg_ticket does
+        is_numbers = cells.all_match(NUMBER) and not cells.matching(_NO_QUANTITY).any()
+        return parse_numbers(cells, clues) if is_numbers else None
     if _holds(cells, NUMBER, "numbers"):
         return parse_numbers(cells, clues)
     if _holds(cells, DATE, "dates"):

@@ -78,11 +78,17 @@ def test_another_column_can_settle_the_decimal_mark(read):
         ("x", ["0"] * 50 + ["a", "b", "c"]),
         ("x", ["yes", "no"]),
         ("x", ["Jan", "May"]),
+        ("x", [f"E{n}.9" for n in range(20)]),
+        ("phone", ["+4930123", "+4930124"]),
         ("x", ["1.2.3", "1.2.10"]),
     ],
 )
 def test_text_stays_as_written(read, name, cells):
     assert read(cells, name) == cells
+
+
+def test_a_quantity_under_the_name_of_a_code(read):
+    assert read(["12,50", "1.000"], "avg_ticket") == [12.5, 1000]
 
 
 def test_blank_text_is_missing(read):
@@ -130,6 +136,8 @@ def test_dates(read, cells, expected):
         (["1.5", "2.5", "1,23,4"], "'1,23,4' on line 4"),
         ([*map(str, range(40)), ">100"], "'>100' on line 42"),
         ([f"{n}.5 kg" for n in range(20)], "has a unit"),
+        ([f"{n},50zł" for n in range(20)], "has a unit"),
+        ([f"MXN{n}.50" for n in range(400)], "has a unit"),
         ([f"Rs. {n}.50" for n in range(20)], "has a unit"),
         (["03/04/2026", "05/04/2026"], "ambiguous: '03/04/2026' on line 2"),
         (["13/04/2026", "04/13/2026"], "mixes dates"),
