@@ -35,7 +35,8 @@ def cache_root() -> Path:
 def bypassed() -> Iterator[None]:
     """Within the block, every stage is computed anew."""
     with scratch_folders() as scratch:
-        token = _empty_root.set(scratch())
+        (root := scratch() / STAGES).mkdir()
+        token = _empty_root.set(root)
         try:
             yield
         finally:
