@@ -1,11 +1,14 @@
 """Mistakes that can be found without reading the data, or waiting for a server."""
 
+from typing import get_args
+
 from csdt.data_contracts.contract import Contract, load_contract
 from csdt.flows.workers import require_dask
 from csdt_lib.costs.costs import Costs
 from csdt_lib.errors import InputError
 from csdt_lib.scoring.outputs import refuse_overwriting
 from csdt_lib.settings import TrainSettings
+from csdt_lib.settings.models import OwnModel
 from csdt_lib.settings.operation import today
 from csdt_lib.settings.scoring import ScoreSettings
 from csdt_lib.sources.files import files_of, is_query
@@ -56,5 +59,9 @@ def _require_sound(settings: TrainSettings) -> None:
             raise InputError(f"The query {path.name} needs --database.")
         if path.is_dir() and settings.out.resolve().is_relative_to(path.resolve()):
             raise InputError(f"The store cannot be inside {path}: it would be read as data.")
+    if settings.model not in get_args(OwnModel):
+        from csdt_lib.estimators.by_name import refuse_unsuited  # slow, so only where it may object
+
+        refuse_unsuited(settings)
     require_dask(settings.dask)
     require_usable_store(settings.out)

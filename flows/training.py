@@ -18,6 +18,7 @@ from csdt.flows.workers import on_workers
 from csdt.tasks import cache, data, evaluating, learning, promoting, publishing
 from csdt.tasks.gathering import Tonight, tonights_rows
 from csdt_lib.errors import InputError
+from csdt_lib.estimators.by_name import refuse_unsuited
 from csdt_lib.promotion.sides import Champion
 from csdt_lib.settings import TrainSettings
 from csdt_lib.store.layout import MODEL
@@ -87,6 +88,7 @@ def _learn(tonight: Tonight, contract: Contract | None) -> Learnt:
 
     admission = data.load_admission(validated)
     examples, settled = data.Examples.of(table, admission), admission.applied_to(settings)
+    refuse_unsuited(settled, len(admission.contract.classes))
     balanced = learning.balance(examples, settled.recipe)
     reduced = learning.reduce(examples, balanced, settled.recipe)
     trained = learning.train(examples, balanced, reduced, settled.recipe)

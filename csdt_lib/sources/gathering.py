@@ -16,6 +16,7 @@ from csdt_lib.sources.files import is_query, read_files
 from csdt_lib.sources.labelling import Chargebacks, events_of, labels_of
 from csdt_lib.sources.plan import Period, Plan, column_of, local_times, midnight, name_in
 from csdt_lib.tables.labels import labelled_rows
+from csdt_lib.tables.names import name_key
 from csdt_lib.tables.spellings import Spelling
 
 TRIAL_SHARE = 0.1
@@ -26,7 +27,8 @@ class Night(BaseModel):
 
     as_of: date
     window: str | None
-    ignore: tuple[str, ...]
+    unused: tuple[str, ...]
+    """The columns that nothing reads, which a file may lack."""
     trial: str | None
     trial_from: datetime | None
     live_until: datetime | None
@@ -34,8 +36,16 @@ class Night(BaseModel):
 
     @classmethod
     def of(cls, settings: TrainSettings, live_until: datetime | None = None) -> Self:
-        given = settings.model_dump(include=set(cls.model_fields))
-        return cls(**given | {"as_of": settings.run_date, "live_until": live_until})
+        read = [*Plan.of(settings).columns, *settings.costs.build().columns, settings.group or ""]
+        read_keys = set(map(name_key, read))
+        return cls(
+            as_of=settings.run_date,
+            window=settings.window,
+            unused=tuple(name for name in settings.ignore if name_key(name) not in read_keys),
+            trial=settings.trial,
+            trial_from=settings.trial_from,
+            live_until=live_until,
+        )
 
     def period(self, plan: Plan) -> Period:
         """All that has to be read: the window, and the days before it that features look at."""
@@ -59,7 +69,7 @@ def is_plain(settings: TrainSettings) -> bool:
 
 
 def gather(files: list[Path], label_files: list[Path], plan: Plan, night: Night) -> Gathered:
-    table, spellings = read_files(files, plan, night.period(plan), dispensable=night.ignore)
+    table, spellings = read_files(files, plan, night.period(plan), dispensable=night.unused)
     window = plan.window(night.as_of, night.window)
     times = local_times(column_of(table, plan.time, "--time"), plan.timezone) if plan.time else None
     if times is not None and not window.holds(times).any():

@@ -110,6 +110,14 @@ def test_a_bad_daily_file_is_named(days, spoil, message):
         gathered(days)
 
 
+def test_an_ignored_column_may_be_lost_unless_a_feature_reads_it(days):
+    file = days / f"{day(7)}.parquet"
+    pd.read_parquet(file).drop(columns="terminal_id").to_parquet(file)
+    assert gathered(days).rows.terminal_id.isna().any()
+    with pytest.raises(InputError, match="lost the column 'terminal_id'"):
+        gathered(days, features=FEATURES)
+
+
 def test_an_empty_window_is_named(days):
     with pytest.raises(InputError, match=r"No row .* from 2026-02-05 .* before 2026-02-08"):
         gathered(days, as_of=day(40), window="3d")
