@@ -32,8 +32,15 @@ def _notifier(slug: str) -> NotificationBlock:
 
 
 def notify(slug: str | None, subject: str, *lines: str) -> None:
-    if slug:
-        _notifier(slug).notify("\n".join([subject, *lines]), subject)  # type: ignore[unused-coroutine]
+    if slug is None:
+        return
+    block = _notifier(slug)
+    try:
+        block.notify("\n".join([subject, *lines]), subject)  # type: ignore[unused-coroutine]
+    except Exception as error:  # each block has its own, which may quote a secret address
+        raise ConnectionError(
+            f"The block {slug!r} could not send this ({type(error).__name__}): {subject}"
+        ) from None
 
 
 def notify_of_failure(flow: Flow[..., Any], flow_run: FlowRun, state: State[Any]) -> None:

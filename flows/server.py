@@ -168,6 +168,7 @@ def _import_quickly(modules: Iterable[str]) -> None:
             import_module(module)
     finally:
         gc.freeze()
+        gc.set_threshold(50_000)  # a fit, too, makes many small objects and no cycles
         gc.enable()
 
 

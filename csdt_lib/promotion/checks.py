@@ -8,7 +8,9 @@ import pandas as pd
 
 from csdt_lib.budget import days_of
 from csdt_lib.evaluation.results import Evaluation
+from csdt_lib.evaluation.windows import TICK
 from csdt_lib.promotion.sides import Challenger, Sample
+from csdt_lib.sources.plan import Plan, longest_gap
 from csdt_lib.tables.columns import Flags, numbers
 
 STANDARD_ERRORS = 3  # chance passes about one night in 700
@@ -63,6 +65,18 @@ def changed_units(challenger: Challenger) -> Iterator[str]:
                 f"Column {name!r} seems to change its unit: its median is {odd.iloc[-1]:,.6g} on "
                 f"{odd.index[-1]:%Y-%m-%d}, and usually {usual:,.6g}."
             )
+
+
+def stopped_source(challenger: Challenger) -> Iterator[str]:
+    """If the export has died, a window slides on and each night's model learns from less."""
+    settings, samples = challenger.settings, (challenger.learnt, challenger.withheld)
+    if settings.window is None:
+        return
+    days = days_of(pd.concat(each.times for each in samples if each.times is not None))
+    end = Plan.of(settings).window(settings.run_date, settings.window).end
+    due = (pd.Timestamp(end) - TICK).normalize()
+    if due - days.max() >= longest_gap(days):
+        yield f"The data stops on {days.max():%Y-%m-%d}, and should run to {due:%Y-%m-%d}."
 
 
 def _by_day(rows: Sample, name: str) -> pd.Series:

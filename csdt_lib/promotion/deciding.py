@@ -24,7 +24,7 @@ def decide(
     objections = [*failed_checks, *checks.changed_units(challenger)]
     objections += checks.no_better_than_chance(evaluation)
     if champion:
-        objections += _unfit_to_replace(challenger, champion)
+        objections += [*_unfit_to_replace(challenger, champion), *checks.stopped_source(challenger)]
     if not objections and evaluation.auc:
         objections += checks.unrelated_labels(challenger, evaluation.auc)
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +11,7 @@ import pandas as pd
 from csdt_lib.budget import days_of
 from csdt_lib.errors import InputError
 from csdt_lib.sources.features import LABELLED, TIME, history_features
-from csdt_lib.sources.plan import Period, Plan
+from csdt_lib.sources.plan import Period, Plan, longest_gap
 
 ROW, NTH, PLACE = "csdt:row", "csdt:nth", "csdt:place"
 _DAY, _TICK = timedelta(days=1), timedelta(microseconds=1)
@@ -73,9 +72,10 @@ class Past:
         """Features from a history with a hole would be wrong, and look right."""
         first = min(part.first for part in self.own)
         days = sorted({day for part in self.source for day in part.days})
-        usual_gap = max((later - day for day, later in pairwise(days)), default=_DAY)
         earlier = [day for day in days if day <= first]
-        if not earlier or pd.Timestamp(first).normalize() - earlier[-1] > usual_gap:
+        if not earlier or pd.Timestamp(first).normalize() - earlier[-1] > longest_gap(
+            pd.Series(days)
+        ):
             has = f"it stops on {earlier[-1]:%Y-%m-%d}" if earlier else "it has none"
             raise InputError(
                 f"The model's features need the payments just before {first:%Y-%m-%d} from "

@@ -77,6 +77,12 @@ def midnight(day: date) -> datetime:
     return datetime.combine(day, time.min)
 
 
+def longest_gap(days: pd.Series) -> timedelta:
+    """From one day with rows to the next: 1 day, or 3 for a business that shuts at weekends."""
+    gaps = days.drop_duplicates().sort_values().diff().dropna()
+    return max(gaps, default=timedelta(days=1))
+
+
 def name_in(table: Iterable[Any], name: str) -> str:
     """A setting's column as the table spells it, if it has one."""
     return next(iter(matching_names(table, [name])), name)

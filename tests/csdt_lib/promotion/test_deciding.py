@@ -139,6 +139,10 @@ def spoilt(rows, column, spoil):
     ("tonight", "reason"),
     [
         (lambda: challenger(days(0, 6), as_of=day(8)), "the live model is newer"),
+        (
+            lambda: challenger(days(8, 10), days(10, 12), window="10d"),
+            "stops on 2026-01-12, and should run to 2026-01-18",
+        ),
         (lambda: challenger(days(0, 2), **TIMELESS), "may be cut short"),
         (
             lambda: challenger(days(0, 9), spoilt(days(9, 12), "amount", lambda x: x * 100)),
