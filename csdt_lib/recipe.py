@@ -1,5 +1,6 @@
 """From labelled rows to a model: balance the classes, reduce the columns, train."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -20,13 +21,14 @@ from csdt_lib.imbalance.thresholds import summary_with_cutoff
 from csdt_lib.model.model import Model
 from csdt_lib.rough_sets.reducer import PRICED_METHODS, RoughSetReducer, kept_positions
 from csdt_lib.rough_sets.summary import Proposal, Reduction
-from csdt_lib.rough_sets.verdict import judge_reduct
+from csdt_lib.rough_sets.verdict import Showing, judge_reduct
 from csdt_lib.settings import RecipeSettings
 from csdt_lib.tables.columns import Flags, Floats, feature_names
 from csdt_lib.tables.drawing import group_numbers, undersample
 
 MIN_RARE_ROWS_TO_REDUCE = 15
 QUICK_ROWS_PER_CLASS = 30_000
+_NEARLY_IMPOSSIBLE = 1e-12
 
 
 class FittedRecipe(NamedTuple):
@@ -85,13 +87,18 @@ def reduce_columns(balanced: Balanced, settings: RecipeSettings, positive: Label
     costs, actual = settings.costs.build(), real.codes[third]  # a tiny class may have no row here
     stakes = Stakes.of(costs, held_out.features, actual, real.classes, positive, held_out.weights)
 
-    def paid_with(kept: tuple[str, ...]) -> Floats:
-        model = fit_planned(make_judge(settings, positive, _all_but(kept, real)), learning)
-        price = sum(_prices(settings).get(name, 0) for name in model.columns_used)
-        errors = stakes.incurred(model.decide(held_out.features, settings.n_jobs))
-        return errors + price * held_out.row_weights
+    def verdict_of(make: Callable[[RecipeSettings, Label, list[str]], Classifier]) -> Reduction:
+        learners = (make(settings, positive, _all_but(k, real)) for k in (proposal.reduct, columns))
+        by_reduct, by_all = (
+            _showing(fit_planned(learner, learning), held_out, stakes, settings)
+            for learner in learners
+        )
+        return judge_reduct(columns, proposal, stakes, by_reduct, by_all, bool(settings.lookups))
 
-    return judge_reduct(columns, proposal, stakes, paid_with(proposal.reduct), paid_with(columns))
+    # A quick learner turns most reducts down. But idle columns can harm it more than they harm the
+    # run's own learner, so that one has the last word.
+    quick = verdict_of(make_judge)
+    return verdict_of(make_estimator) if quick.dropped else quick
 
 
 def train(
@@ -164,6 +171,14 @@ def _thinned(rows: Rows, among: Flags, seed: int) -> Rows:
     wanted = np.minimum(sizes, QUICK_ROWS_PER_CLASS)
     drawn = members[undersample(rows.codes[members], wanted, np.random.default_rng(seed))]
     return rows.take(drawn, (sizes / wanted)[rows.codes[drawn]])
+
+
+def _showing(model: Model, rows: Rows, stakes: Stakes, settings: RecipeSettings) -> Showing:
+    chances = model.predict_proba(rows.features, settings.n_jobs)
+    errors = stakes.incurred(model.scorer.decisions(rows.features, chances))
+    price = sum(_prices(settings).get(name, 0) for name in model.columns_used)
+    of_actual = chances[np.arange(len(chances)), stakes.actual].clip(_NEARLY_IMPOSSIBLE)
+    return Showing(errors + price * rows.row_weights, float(-np.log(of_actual) @ rows.row_weights))
 
 
 def _propose(

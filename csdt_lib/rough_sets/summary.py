@@ -33,7 +33,7 @@ class Reduction(BaseModel):
     proposal: Proposal | None = None
     savings_with_reduct: float | None = None
     savings_with_all: float | None = None
-    """Both savings come from quick fits, on the same held-out training rows."""
+    """Both savings are from the same held-out training rows."""
 
     def undone(self) -> "Reduction":
         return Reduction(kept=self.kept + self.dropped, why="All columns are kept, to compare.")

@@ -5,18 +5,18 @@ import pytest
 from csdt_lib.costs.costs import Costs
 from csdt_lib.costs.stakes import Stakes
 from csdt_lib.rough_sets.summary import Proposal
-from csdt_lib.rough_sets.verdict import judge_reduct
+from csdt_lib.rough_sets.verdict import Showing, judge_reduct
 
 PROPOSAL = Proposal(
     method="held_out", significance={"a": 1}, class_dependency=(), redundant=(), uninformative=["b"]
 )
 
 
-def judge(frauds, caught_by_reduct, caught_by_all, fn=100):
+def judge(frauds, caught_by_reduct, caught_by_all, fn=100, log_losses=(0, 0)):
     rows = np.arange(10 * frauds)
     stakes = Stakes.of(Costs(fn=fn), pd.DataFrame({"a": rows}), (rows < frauds) * 1, [0, 1], 1)
     paid = (stakes.incurred(np.isin(rows, each) * 1) for each in (caught_by_reduct, caught_by_all))
-    return judge_reduct(("a", "b"), PROPOSAL, stakes, *paid)
+    return judge_reduct(("a", "b"), PROPOSAL, stakes, *map(Showing, paid, log_losses))
 
 
 def test_a_reduct_that_decides_alike_on_many_rows_is_kept():
@@ -45,3 +45,9 @@ def test_undefined_savings_are_not_recorded_as_numbers():
     reduction = judge(1000, range(900), range(900), fn=0)
     assert reduction.dropped == ()
     assert reduction.savings_with_all is None
+
+
+def test_a_gain_in_money_is_not_believed_beside_worse_probabilities():
+    reduction = judge(1000, range(950), range(900), fn=5, log_losses=(230, 200))
+    assert reduction.dropped == ()
+    assert "probabilities were worse" in reduction.why
