@@ -1,6 +1,5 @@
 """The stages that take data in: read it, and validate it."""
 
-import hashlib
 from pathlib import Path
 from typing import Self
 
@@ -12,7 +11,7 @@ from csdt.data_contracts.admission import Admission, admit
 from csdt.data_contracts.contract import Contract
 from csdt.data_contracts.roles import Roles
 from csdt.tasks.stage import cached_stage
-from csdt_lib.tables.c50_files import files_of, is_c50
+from csdt_lib.sources.files import file_sha256
 from csdt_lib.tables.labels import Label, Labelled, labelled_rows
 from csdt_lib.tables.names import match_columns
 from csdt_lib.tables.reading import read_described
@@ -35,12 +34,7 @@ class Source(BaseModel):
 
     @classmethod
     def at(cls, path: Path) -> Self:
-        """C5.0's cases mean nothing without their names file, so the two are hashed as one."""
-        digest = hashlib.sha256()
-        for part in files_of(path) if is_c50(path) else [path]:
-            with part.open("rb") as file:
-                hashlib.file_digest(file, lambda: digest)
-        return cls(path=path, suffixes=path.suffixes, sha256=digest.hexdigest())
+        return cls(path=path, suffixes=path.suffixes, sha256=file_sha256(path))
 
 
 class Examples(BaseModel):

@@ -32,9 +32,11 @@ def decide(
     if champion and not objections:
         try:
             trial = hold_trial(challenger, champion)
-            objections += _lost(trial) if trial else _untried_on_too_few_rows(challenger, champion)
         except InputError as error:
             objections.append(f"It cannot be tried against the live model: {error}")
+        objections += _lost(trial) if trial else ()
+        if trial is None or trial.champion.refitted:
+            objections += _untried_on_too_few_rows(challenger, champion)
         merit = _score(trial) if trial else "It has the live model's recipe, and few rows are new."
 
     if objections:
@@ -70,6 +72,7 @@ def _lost(trial: Trial) -> Iterator[str]:
 
 
 def _untried_on_too_few_rows(challenger: Challenger, champion: Champion) -> Iterator[str]:
+    """A stand-in for the live model has only tonight's rows, so it cannot show their lack."""
     ours, theirs = challenger.origin.rows, champion.origin.rows
     if ours < theirs * MIN_SHARE_OF_ROWS:
         yield (

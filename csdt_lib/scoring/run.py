@@ -20,11 +20,10 @@ from csdt_lib.settings.scoring import ScoreSettings
 from csdt_lib.sources.files import Locator, digests_of, file_sha256, joint_sha256, naming
 from csdt_lib.sources.plan import Period, column_of, local_times, midnight, name_in
 from csdt_lib.store.layout import PROFILE, read_json
+from csdt_lib.tables.levels import FEW_LEVELS
 from csdt_lib.tables.privacy import id_columns
 from csdt_lib.tables.spellings import Spelling
 from csdt_lib.tables.writing import table_writer
-
-MAX_CASED = 255  # levels that are matched in any letter case
 
 
 class Guard(Protocol):
@@ -103,7 +102,8 @@ class Scoring:
         model = self._model
         known = {name: Spelling(kind="number") for name in model.columns_needed}
         for name in model.text_columns:
-            known[name] = Spelling(kind="text", levels=model.column_named[name].levels[:MAX_CASED])
+            levels = model.column_named[name].levels
+            known[name] = Spelling(kind="text", levels=levels if len(levels) <= FEW_LEVELS else ())
         read = {*known, *(guard.columns if guard else ())}
         contract = {name: each for name, each in given.items() if name in read}
         return known | (self._profile.spellings if self._profile else {}) | contract

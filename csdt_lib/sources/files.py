@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from csdt_lib.errors import InputError
 from csdt_lib.sources.plan import Period, Plan, column_of, local_times, name_in
+from csdt_lib.tables import c50_files
 from csdt_lib.tables.names import matching_names
 from csdt_lib.tables.reading import read_described
 from csdt_lib.tables.spellings import Spelling
@@ -64,8 +65,12 @@ def digests_of(files: list[Path]) -> dict[str, str]:
 
 
 def file_sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    """C5.0's cases mean nothing without their names file, so the two are hashed as one."""
+    digest = hashlib.sha256()
+    for part in c50_files.files_of(path) if c50_files.is_c50(path) else [path]:
+        with part.open("rb") as file:
+            hashlib.file_digest(file, lambda: digest)
+    return digest.hexdigest()
 
 
 def joint_sha256(digests: Mapping[str, str]) -> str:
