@@ -18,6 +18,7 @@ from csdt_lib.imbalance.fitting import fit_balanced, fit_planned, fit_with_alter
 from csdt_lib.imbalance.rows import Rows
 from csdt_lib.imbalance.summary import Balance
 from csdt_lib.imbalance.thresholds import summary_with_cutoff
+from csdt_lib.lookups.billing import billed, replay
 from csdt_lib.model.model import Model
 from csdt_lib.rough_sets.reducer import PRICED_METHODS, RoughSetReducer, kept_positions
 from csdt_lib.rough_sets.summary import Proposal, Reduction
@@ -105,7 +106,8 @@ def train(
     balanced: Balanced, reduction: Reduction, settings: RecipeSettings, positive: Label
 ) -> Model:
     """Fit the chosen learner to the balanced rows and the kept columns."""
-    return fit_balanced(_learner(balanced.real, reduction.kept, settings, positive), balanced)
+    learner = _learner(balanced.real, reduction.kept, settings, positive)
+    return billed(fit_balanced(learner, balanced), settings)
 
 
 def train_with_alternatives(
@@ -113,7 +115,8 @@ def train_with_alternatives(
 ) -> tuple[Model, Alternatives | None]:
     """What `train` gives, and the smaller models and the black box of that fit, if it has them."""
     learner = _learner(balanced.real, reduction.kept, settings, positive)
-    return fit_with_alternatives(learner, balanced)
+    model, alternatives = fit_with_alternatives(learner, balanced)
+    return billed(model, settings), alternatives
 
 
 def training_rows(
@@ -149,10 +152,6 @@ def _learnable(features: pd.DataFrame, settings: RecipeSettings) -> tuple[str, .
     return columns
 
 
-def _prices(settings: RecipeSettings) -> dict[str, float]:
-    return {name: lookup.price for name, lookup in settings.lookups.items()}
-
-
 def _obstacle_to_reduction(rows: Rows, settings: RecipeSettings) -> str | None:
     if not settings.reduce:
         return "reduction is turned off"
@@ -174,11 +173,13 @@ def _thinned(rows: Rows, among: Flags, seed: int) -> Rows:
 
 
 def _showing(model: Model, rows: Rows, stakes: Stakes, settings: RecipeSettings) -> Showing:
-    chances = model.predict_proba(rows.features, settings.n_jobs)
-    errors = stakes.incurred(model.scorer.decisions(rows.features, chances))
-    price = sum(_prices(settings).get(name, 0) for name in model.columns_used)
-    of_actual = chances[np.arange(len(chances)), stakes.actual].clip(_NEARLY_IMPOSSIBLE)
-    return Showing(errors + price * rows.row_weights, float(-np.log(of_actual) @ rows.row_weights))
+    said, weights = (
+        replay(billed(model, settings), rows.features, settings.n_jobs),
+        rows.row_weights,
+    )
+    of_actual = said.chances[np.arange(len(weights)), stakes.actual].clip(_NEARLY_IMPOSSIBLE)
+    paid = stakes.incurred(said.decisions) + said.fees * weights
+    return Showing(paid, float(-np.log(of_actual) @ weights))
 
 
 def _propose(
@@ -192,7 +193,7 @@ def _propose(
         bins=settings.bins,
         costs=settings.costs.build(),
         positive=positive,
-        prices=_prices(settings),
+        prices={name: lookup.price for name, lookup in settings.lookups.items()},
         random_state=settings.seed,
         **settings.reduct_options,
     ).fit(rows.features, rows.labels)

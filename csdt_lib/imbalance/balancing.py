@@ -12,6 +12,7 @@ from csdt_lib.imbalance.neighbours import progress
 from csdt_lib.imbalance.plan import Plan
 from csdt_lib.imbalance.rows import Rows
 from csdt_lib.imbalance.summary import Balance, ClassRows, Trial
+from csdt_lib.lookups.billing import replay
 from csdt_lib.settings.preparation import Imbalance, PreparationSettings
 from csdt_lib.tables.columns import Flags, Floats, feature_names
 
@@ -107,7 +108,9 @@ def _trials(real: Rows, learner: Classifier, settings: PreparationSettings) -> t
             progress.debug(f"Trying imbalance = {method}")
             plans = _plans(method, learning, learner, settings.class_ratio)
             model = fit_planned(learner, learning, *plans)
-            paid[method][part] = stakes.take(part).incurred(model.decide(unseen, learner.n_jobs))
+            said = replay(model, unseen, learner.n_jobs)
+            fees = said.fees * real.row_weights[part]
+            paid[method][part] = stakes.take(part).incurred(said.decisions) + fees
         judged |= part
         for method in running:
             gain = stakes.take(judged).gain(paid[method][judged], paid["threshold"][judged])

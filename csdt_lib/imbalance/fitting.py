@@ -58,13 +58,17 @@ def costs_of(learner: Classifier, real: Rows) -> Costs:
 
 def _fitted(learner: Classifier, real: Rows, plan: Plan | None = None) -> Classifier:
     copy: Classifier = clone(learner)
-    rows = real
-    if plan is not None:
-        costs = costs_of(learner, real).as_cells(real.classes, learner.positive)
-        rows = plan.rows(real, costs.columns)
-        copy.checks_costs = False  # `balance_rows` has checked the real rows
-        copy.set_params(costs=_rescaled(costs, real.classes, plan.prior_ratios(real)))
-    return copy.fit(rows.features, rows.labels, rows.weights, rows.groups)
+    if plan is None:
+        return copy.fit(real.features, real.labels, real.weights, real.groups)
+    costs = costs_of(learner, real).as_cells(real.classes, learner.positive)
+    rows, ratios = plan.rows(real, costs.columns), plan.prior_ratios(real)
+    weights = rows.row_weights
+    if getattr(learner, "lookups", None):  # Prices have no class, so only weights keep them true.
+        weights = weights * ratios[rows.codes]
+    else:
+        copy.set_params(costs=_rescaled(costs, real.classes, ratios))
+    copy.checks_costs = False  # `balance_rows` has checked the real rows
+    return copy.fit(rows.features, rows.labels, weights, rows.groups)
 
 
 def _rescaled(costs: Costs, classes: tuple[Label, ...], ratios: Floats) -> Costs:

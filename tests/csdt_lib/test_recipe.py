@@ -284,3 +284,12 @@ def test_a_leaking_cost_is_refused_but_synthetic_copies_of_one_amount_are_no_lea
     two_frauds = pd.Series(table.index < 2).astype(int)
     table["amount"] = np.where(two_frauds, 50, np.arange(2000) % 3 * 50)
     assert fit_recipe(table, two_frauds, chosen, 1).balance.classes[1].after == 20
+
+
+@pytest.mark.parametrize(("price", "is_bought"), [(0.2, True), (3, False)])
+def test_undersampling_does_not_make_a_look_up_seem_cheaper(price, is_bought):
+    table, labels = payments(4000)
+    bureau = pd.DataFrame({"bureau": labels, "x": table.x1})
+    lookups, costs = {"bureau": {"price": price}}, {"fn": 40, "fp": 5}
+    chosen = settings(model="ling", imbalance="under", lookups=lookups, costs=costs)
+    assert ("bureau" in fit_recipe(bureau, labels, chosen, 1).model.columns_used) == is_bought
