@@ -57,14 +57,17 @@ def ours(table: pd.DataFrame, labels: np.ndarray, folds: np.ndarray) -> np.ndarr
 def in_r(
     rscript: str, job: str, table: pd.DataFrame, labels: np.ndarray, folds: object
 ) -> np.ndarray:
-    """Names and levels are replaced by plain ones, as C50 fails on many characters."""
+    """Names and levels are replaced by plain ones, as C50 fails on many characters.
+
+    It fails on constant columns too.
+    """
 
     def plain(column: pd.Series) -> pd.Series:
         codes = pd.Series(pd.factorize(column, sort=True)[0])
         return ("v" + codes.astype(str)).where(codes >= 0)
 
     columns = {".label": plain(pd.Series(labels)), ".fold": folds}
-    for number, (_, column) in enumerate(table.dropna(axis=1, how="all").items()):
+    for number, (_, column) in enumerate(table.loc[:, table.nunique() > 1].items()):
         columns[f"x{number}"] = plain(column) if is_text(column) else column.astype(float)
     with TemporaryDirectory() as folder:
         pd.DataFrame(columns).to_csv(file := Path(folder, "rows.csv"), index=False)

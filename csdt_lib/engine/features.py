@@ -117,9 +117,17 @@ def bin_table(
         return NumberFeature(name, edges, kind == "flag", typical, directions[name]), values
 
     prepared = workers.map(prepare, [table[name] for name in directions])
+    # Left in, a constant column would change the draws of columns and the price of a split.
+    prepared = [each for each in prepared if _varies(*each)] or prepared[:1]
     features = [feature for feature, _ in prepared]
     binner = Binner([getattr(feature, "edges", None) for feature in features])
     return Binned(features, binner.bin_all([values for _, values in prepared], len(table), workers))
+
+
+def _varies(feature: Feature, values: NDArray[Any]) -> bool:
+    if isinstance(feature, NumberFeature):
+        return len(feature.edges) > 0 or 0 < np.isnan(values).sum() < len(values)
+    return len(feature.levels) > 1 or values.min() != values.max()
 
 
 def _typical(values: NDArray[Any]) -> float:

@@ -19,7 +19,8 @@ from csdt_lib.estimators.training import Training
 from csdt_lib.tables.columns import Floats, Integers
 
 TEACHER_POOL_ROWS = 60_000
-STUDY_ROWS = 12_000
+MIN_STUDY_ROWS, MAX_STUDY_ROWS = 6_000, 12_000
+STUDY_ROWS_PER_RARE_ROW = 15
 STAKE_POWER = 0.75
 STAKE_FLOOR = 0.05  # of the mean stake, so that rows with nothing at stake still count
 LABEL_SHARE = 0.15  # of each target, for the sharp patterns that a booster blurs
@@ -79,7 +80,9 @@ class Lesson:
         weights *= evidence / max((weights * chances * (1 - chances)).sum(), 1e-300)
         mean = np.average(chances, weights=weights)
         importance = weights * np.sqrt(chances * (1 - chances) + (chances - mean) ** 2 + 1e-12)
-        rows, weights = draw_by_importance(importance, weights, STUDY_ROWS, generator)
+        wanted = STUDY_ROWS_PER_RARE_ROW * int(self.training.rare.sum())
+        budget = min(max(MIN_STUDY_ROWS, wanted), MAX_STUDY_ROWS)
+        rows, weights = draw_by_importance(importance, weights, budget, generator)
         return rows, Targets(weights, chances[rows], np.log(if_positive / if_negative)[rows])
 
     def _tempered(self, stakes: Floats) -> Floats:

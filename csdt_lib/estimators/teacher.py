@@ -32,7 +32,7 @@ PLAIN = BoostRules(
     row_share=1.0,
 )
 ROUNDS_ON_FEW_ROWS = 30
-MIN_POOL_ROWS = 25_000
+MIN_POOL_ROWS = 15_000
 MAX_POOL_ROWS = 300_000
 POOL_ROWS_PER_RARE_ROW = 10
 MANY_POOL_ROWS = 50_000  # from here three inner folds do as well as five

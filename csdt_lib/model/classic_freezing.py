@@ -27,19 +27,22 @@ class ClassicFreezer(Freezer):
         places: list[tuple[grown.Node, grown.Node, tuple[list[_Link], int] | None]]
         places, rows, splits = [(root, root, None)], list[float](), list[Split | None]()
         for node, speaker, remaining in places:
+            rows.append(node.size)
             if not node.test:
-                rows.append(node.size)
                 splits.append(None)
                 continue
             ((fields, branch), *later), last = remaining or self._links(node.test)
-            below = [node.children[each] for each in (branch, *(k for _, k in later), last)]
-            rows.append(sum(child.size for child in below))
+            below = node.children[branch], node.children[last]
             splits.append(Split(**fields, continues=bool(later), left=len(places)))
             places.append((below[0], below[0].speaker(speaker), None))
             rest = (node, speaker, (later, last)) if later else None
             places.append(rest or (below[1], below[1].speaker(speaker), None))
         values = printable(np.array([chances(speaker) for _, speaker, _ in places])).tolist()
-        parts = zip(np.round(rows, 3).tolist(), values, splits, strict=True)
+        for number, split in reversed(list(enumerate(splits))):  # so that the printed rows add up
+            rows[number] = round(
+                sum(rows[split.left : split.left + 2]) if split else rows[number], 3
+            )
+        parts = zip(rows, values, splits, strict=True)
         return Tree(
             nodes=tuple(Node(rows=n, value=value, split=split) for n, value, split in parts)
         )

@@ -2,19 +2,32 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtrc
 
+from csdt_lib.engine.binning import BIN_LIMIT
 from csdt_lib.engine.classic.candidates import log_partitions
 from csdt_lib.engine.classic.hunt import Division
 from csdt_lib.engine.classic.nodes import SHARED
-from csdt_lib.engine.classic.significance import chi_square, chi_square_log_p, class_masses
+from csdt_lib.engine.classic.significance import chi_square_log_p, class_masses
 from csdt_lib.engine.classic.tally import Tally
+from csdt_lib.engine.compiling import inner, kernel
 from csdt_lib.tables.columns import Flags, Floats, Integers
 
-ALPHA = 0.05
+LOG_ALPHA = math.log(0.05)
 N_QUANTILES = 10
+_TIE = 1e-9
+
+
+class _Desk(NamedTuple):
+    """One column's levels while they merge. A group is known by its last level."""
+
+    table: Floats
+    group_of: Integers
+    alike: Floats  # the log p of each pair of groups
+    pair: Floats
+    lines: Floats
 
 
 @dataclass
@@ -22,82 +35,153 @@ class Chaid:
     is_text: Flags
     n_classes: int
     min_rows: float
-    _deciles: list[Floats] = field(default_factory=list)  # of each column, at the root
+    _deciles: Floats = field(init=False)  # of each column, at the root
 
     def __call__(self, tally: Tally, path: tuple[int, ...]) -> Division | None:
-        columns = range(len(self.is_text))
         if not path:
-            self._deciles = [_deciles(tally, column) for column in columns]
-        log_ps, divisions = zip(*(self._offer(tally, each) for each in columns), strict=True)
-        best = int(np.round(log_ps, 9).argmin())
-        return divisions[best] if log_ps[best] <= math.log(ALPHA) else None
-
-    def _offer(self, tally: Tally, column: int) -> tuple[float, Division]:
-        """The adjusted log p of the column's merged levels."""
-        keys, sums = tally.keys[tally.entries(column)], tally.sums[tally.entries(column)]
-        is_ordered, first = not self.is_text[column], int(sums[0, 0] == 0)
-        names = self._deciles[column].searchsorted(keys) if is_ordered else np.arange(len(keys))
-        names[0] = -1
-        _, level_of = np.unique(names[first:], return_inverse=True)
-        table = _added(class_masses(sums[first:], self.n_classes), level_of)
-        floats = is_ordered and not first  # an ordered column's missing level may join any group
-        group_of = _merged(table, is_ordered, floats, self.min_rows)
-        groups = _added(table, np.unique(group_of, return_inverse=True)[1])
-        log_p = 0.0
-        if len(groups) > 1:
-            log_p = chi_square_log_p(groups) + _log_ways(
-                len(table), len(groups), is_ordered, floats
-            )
-        branches = np.concatenate([[SHARED][:first], group_of[level_of]]).astype(np.intp)
-        return log_p, Division(column, branches, keeps_unseen=True)
+            self._deciles = np.array([_deciles(tally, each) for each in range(len(self.is_text))])
+        masses = class_masses(tally.sums[: tally.starts[-1]], self.n_classes)
+        branches, log_ps = np.empty(len(masses), np.int64), np.empty(len(self.is_text))
+        desk = _Desk(
+            np.empty((BIN_LIMIT, self.n_classes)),
+            np.empty(BIN_LIMIT, np.int64),
+            np.empty((BIN_LIMIT, BIN_LIMIT)),
+            np.empty((2, self.n_classes)),
+            np.empty(BIN_LIMIT),
+        )
+        given = tally, masses, self.is_text, self._deciles, float(self.min_rows), log_partitions()
+        _offer(*given, desk, branches, log_ps)
+        best = int(log_ps.round(9).argmin())
+        if log_ps[best] > LOG_ALPHA:
+            return None
+        return Division(best, branches[tally.entries(best)], keeps_unseen=True)
 
 
 def _deciles(tally: Tally, column: int) -> Floats:
+    """A column of up to ten values keeps them all."""
     keys, sizes = tally.keys[tally.entries(column)][1:], tally.sums[tally.entries(column), 0][1:]
-    if len(keys) <= N_QUANTILES:
-        return keys.copy()
-    reach = np.cumsum(sizes)
-    tenths = reach[-1] * (np.arange(1, N_QUANTILES) / N_QUANTILES - 1e-12)
-    return np.unique(keys[reach.searchsorted(tenths)])
+    if len(keys) > N_QUANTILES:
+        reach = np.cumsum(sizes)
+        keys = keys[
+            reach.searchsorted(reach[-1] * (np.arange(1, N_QUANTILES) / N_QUANTILES - 1e-12))
+        ]
+    return np.pad(keys, (0, N_QUANTILES + 1 - len(keys)), constant_values=np.inf)
 
 
-def _added(table: Floats, groups: Integers) -> Floats:
-    sums = np.zeros((groups.max() + 1, table.shape[1]))
-    np.add.at(sums, groups, table)
-    return sums
+@kernel
+def _offer(
+    tally: Tally,
+    masses: Floats,
+    is_text: Flags,
+    deciles: Floats,
+    min_rows: float,
+    log_groupings: Floats,
+    desk: _Desk,
+    branches: Integers,
+    log_ps: Floats,
+) -> None:
+    """Each column's groups, and their log p with Bonferroni's adjustment."""
+    for column in range(len(is_text)):
+        start, stop, is_ordered = (
+            tally.starts[column],
+            tally.starts[column + 1],
+            not is_text[column],
+        )
+        has_missing, count, decile = tally.sums[start, 0] > 0, 0, 0
+        branches[start] = SHARED
+        for entry in range(start + (not has_missing), stop):
+            is_new = not is_ordered or entry <= start + 1
+            while is_ordered and entry > start and tally.keys[entry] > deciles[column, decile]:
+                decile, is_new = decile + 1, True
+            count += is_new
+            branches[entry] = count - 1
+            for each in range(masses.shape[1]):
+                before = 0.0 if is_new else desk.table[count - 1, each]
+                desk.table[count - 1, each] = before + masses[entry, each]
+        floats = is_ordered and has_missing  # an ordered column's missing level may join any group
+        n_groups = _merge(count, is_ordered, floats, min_rows, desk)
+        for entry in range(start + (not has_missing), stop):
+            branches[entry] = desk.group_of[branches[entry]]
+        log_ps[column] = 0.0
+        if n_groups > 1:
+            ways = (
+                _log_ways(count, n_groups, floats) if is_ordered else log_groupings[count, n_groups]
+            )
+            log_ps[column] = chi_square_log_p(desk.table[:count], desk.lines) + ways
 
 
-def _merged(table: Floats, is_ordered: bool, floats: bool, min_rows: float) -> Integers:
-    """Each level's group. A group too small for a branch joins its likest, however unlike."""
-    table, group_of = table.copy(), np.arange(len(table))
-    alike = _likeness(table[:, None], table)
-    while len(live := np.unique(group_of)) > 1:
-        allowed = live[:, None] < live
-        if is_ordered:
-            is_free = (live == 0) & floats
-            allowed &= np.eye(len(live), k=1, dtype=bool) | is_free[:, None]
-        p_values = np.where(allowed, alike[np.ix_(live, live)], -1)
-        if p_values.max() <= ALPHA:
-            is_small = table[live].sum(axis=1) < min_rows - 1e-9
-            if not is_small.any():
+@inner
+def _merge(count: int, is_ordered: bool, floats: bool, min_rows: float, desk: _Desk) -> int:
+    """How many groups are left. One too small for a branch joins its likest, however unlike."""
+    for level in range(count):
+        desk.group_of[level] = level
+        _compare(level, level, desk)
+    for n_groups in range(count, 1, -1):
+        gone, kept = _likest(count, is_ordered, floats, math.inf, desk)
+        if desk.alike[gone, kept] <= LOG_ALPHA:
+            gone, kept = _likest(count, is_ordered, floats, min_rows - _TIE, desk)
+        if gone == kept:
+            return n_groups
+        for level in range(count):
+            desk.group_of[level] = kept if desk.group_of[level] == gone else desk.group_of[level]
+        for each in range(desk.table.shape[1]):
+            desk.table[kept, each] += desk.table[gone, each]
+            desk.table[gone, each] = 0.0
+        _compare(kept, count, desk)
+    return 1
+
+
+@inner
+def _likest(
+    count: int, is_ordered: bool, floats: bool, below: float, desk: _Desk
+) -> tuple[int, int]:
+    """Of the pairs that may merge, and of which one has fewer rows than `below`."""
+    best, gone, kept = -math.inf, 0, 0
+    for first in range(count):
+        for second in range(first + 1, count if desk.group_of[first] == first else 0):
+            if desk.group_of[second] != second:
+                continue
+            is_likelier = desk.alike[first, second] > best + _TIE
+            if is_likelier and min(_size(first, desk), _size(second, desk)) < below:
+                best, gone, kept = desk.alike[first, second], first, second
+            if is_ordered and not (floats and first == 0):
                 break
-            p_values[~(is_small[:, None] | is_small)] = -1
-        gone, kept = live[list(divmod(int(p_values.round(12).argmax()), len(live)))]
-        group_of[group_of == gone] = kept
-        table[kept] += table[gone]
-        alike[kept] = alike[:, kept] = _likeness(table[kept], table)
-    return group_of
+    return gone, kept
 
 
-def _likeness(first: Floats, second: Floats) -> Floats:
-    statistic, freedom = chi_square(np.stack(np.broadcast_arrays(first, second), axis=-2))
-    return np.where(freedom > 0, chdtrc(np.maximum(freedom, 1), statistic), 1.0)
+@inner
+def _compare(group: int, count: int, desk: _Desk) -> None:
+    for other in range(count):
+        if desk.group_of[other] == other:
+            for each in range(desk.table.shape[1]):
+                desk.pair[0, each], desk.pair[1, each] = (
+                    desk.table[group, each],
+                    desk.table[other, each],
+                )
+            desk.alike[group, other] = desk.alike[other, group] = chi_square_log_p(
+                desk.pair, desk.lines
+            )
 
 
-def _log_ways(levels: int, groups: int, is_ordered: bool, floats: bool) -> float:
-    """Bonferroni's factor: in how many ways the levels could have made this many groups."""
-    if not is_ordered:
-        return float(log_partitions()[levels, groups])
+@inner
+def _size(group: int, desk: _Desk) -> float:
+    size = 0.0
+    for each in range(desk.table.shape[1]):
+        size += desk.table[group, each]
+    return size
+
+
+@inner
+def _log_ways(levels: int, groups: int, floats: bool) -> float:
+    """In how many ways ordered levels could have made this many groups."""
     if not floats:
-        return math.log(math.comb(levels - 1, groups - 1))
-    return math.log(math.comb(levels - 2, groups - 2) + groups * math.comb(levels - 2, groups - 1))
+        return math.log(_choose(levels - 1, groups - 1))
+    return math.log(_choose(levels - 2, groups - 2) + groups * _choose(levels - 2, groups - 1))
+
+
+@inner
+def _choose(count: int, taken: int) -> float:
+    ways = 1.0
+    for step in range(taken):
+        ways = ways * (count - step) / (step + 1)
+    return ways

@@ -6,81 +6,116 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from csdt_lib.engine.binning import BIN_LIMIT
 from csdt_lib.engine.classic.hunt import Division
 from csdt_lib.engine.classic.nodes import SHARED
-from csdt_lib.engine.classic.significance import (
-    anova_log_p,
-    chi_square_log_p,
-    class_masses,
-    class_means,
-)
+from csdt_lib.engine.classic.significance import chi_square_log_p, class_masses, f_log_p
 from csdt_lib.engine.classic.tally import Tally
-from csdt_lib.tables.columns import Flags, Floats
+from csdt_lib.engine.compiling import inner, kernel
+from csdt_lib.tables.columns import Flags, Floats, Integers
 
 ALPHA = 0.05
 _LARGEST = 1e150  # so that squares stay finite
 
 
-@dataclass(frozen=True)
-class _Column:
-    """The entries that take part: of a number, the known values; of text, missing too."""
-
-    first: int
-    values: Floats | None
-    masses: Floats
-
-    @property
-    def log_p(self) -> float:
-        if len(self.masses) < 2:
-            return math.inf
-        if self.values is None:
-            return chi_square_log_p(self.masses)
-        return anova_log_p(self.values[:, None], self.masses)
-
-    @property
-    def levene_log_p(self) -> float:
-        if self.values is None or len(self.masses) < 2:
-            return math.inf
-        values = self.values[:, None]
-        return anova_log_p(np.abs(values - class_means(values, self.masses)), self.masses)
-
-
 @dataclass
 class Quest:
+    """Of a number, only the known values take part. Of text, missing is a level."""
+
     is_text: Flags
     n_classes: int
     min_rows: float
 
     def __call__(self, tally: Tally, path: tuple[int, ...]) -> Division | None:
-        columns = [self._column(tally, index) for index in range(len(self.is_text))]
-        for index in self._ranked(columns):
-            column = columns[index]
-            places = _discriminant(column.masses) if column.values is None else column.values
-            sizes = column.masses.sum(axis=1)
-            for cut in _cuts(places, column.masses):
+        starts = tally.starts
+        masses = class_masses(tally.sums[: starts[-1]], self.n_classes)
+        masses[starts[:-1][~self.is_text]] = 0
+        values = tally.centres[: starts[-1]].clip(-_LARGEST, _LARGEST)
+        values[starts[:-1]] = 0
+        for column in self._ranked(starts, values, masses):
+            own = masses[tally.entries(column)]
+            first = int(not own[0].any())
+            places = (
+                _discriminant(own[first:])
+                if self.is_text[column]
+                else values[tally.entries(column)][1:]
+            )
+            sizes = own[first:].sum(axis=1)
+            for cut in _cuts(places, own[first:]):
                 is_right = places > cut
                 if min(sizes[is_right].sum(), sizes[~is_right].sum()) >= self.min_rows - 1e-9:
-                    branches = np.concatenate([[SHARED][: column.first], is_right]).astype(np.intp)
-                    return Division(index, branches, cut=cut)
+                    branches = np.concatenate([[SHARED][:first], is_right]).astype(np.intp)
+                    return Division(column, branches, cut=cut)
         return None
 
-    def _column(self, tally: Tally, index: int) -> _Column:
-        entries = tally.entries(index)
-        first = int(not self.is_text[index] or tally.sums[entries.start, 0] == 0)
-        values = (
-            None if self.is_text[index] else tally.centres[entries][1:].clip(-_LARGEST, _LARGEST)
-        )
-        return _Column(first, values, class_masses(tally.sums[entries][first:], self.n_classes))
-
-    def _ranked(self, columns: list[_Column]) -> list[int]:
+    def _ranked(self, starts: Integers, values: Floats, masses: Floats) -> list[int]:
         """The chosen column, then the others in case it cannot be cut."""
-        log_ps = np.round([column.log_p for column in columns], 9)
-        ranked = [int(each) for each in log_ps.argsort(kind="stable") if log_ps[each] < math.inf]
-        if log_ps.min() >= math.log(ALPHA / len(columns)):
-            spreads = np.round([column.levene_log_p for column in columns], 9)
-            if spreads.min() < math.log(ALPHA / (len(columns) + (~self.is_text).sum())):
-                ranked.insert(0, int(spreads.argmin()))
+        figures = np.empty((2, 4, len(self.is_text)))
+        log_ps = _test_columns(starts, self.is_text, values, masses, figures)
+        means, spreads = np.where(
+            self.is_text, [log_ps, log_ps * 0], f_log_p(*figures.swapaxes(0, 1))
+        ).round(9)
+        varies = np.add.reduceat(masses.any(axis=1), starts[:-1], dtype=np.intp) > 1
+        ranked = [each for each in means.argsort(kind="stable").tolist() if varies[each]]
+        n_columns, n_numbers = len(means), int((~self.is_text).sum())
+        if means.min() >= math.log(ALPHA / n_columns) and spreads.min() < math.log(
+            ALPHA / (n_columns + n_numbers)
+        ):
+            ranked.insert(0, int(spreads.argmin()))
         return ranked
+
+
+@kernel
+def _test_columns(
+    starts: Integers, is_text: Flags, values: Floats, masses: Floats, figures: Floats
+) -> Floats:
+    """The log p of each text column; and for each number, what `f_log_p` needs to test the
+    classes' means and then, as Levene does, their distances from those means.
+    """
+    log_ps, lines, size = np.zeros(len(is_text)), np.empty(BIN_LIMIT), masses.shape[1]
+    sizes, means, reaches = np.empty(size), np.empty(size), np.empty(size)
+    for column in range(len(is_text)):
+        own, x = masses[starts[column] : starts[column + 1]], values[starts[column] :]
+        if is_text[column]:
+            log_ps[column] = chi_square_log_p(own, lines)
+        squares = 0.0
+        for each in range(size):
+            weight = total = reach = 0.0
+            for entry in range(1, len(own)):
+                weight, total = (
+                    weight + own[entry, each],
+                    total + own[entry, each] * (x[entry] - x[1]),
+                )
+            mean = total / weight if weight else 0.0
+            for entry in range(1, len(own)):
+                reach += own[entry, each] * abs(x[entry] - x[1] - mean)
+                squares += own[entry, each] * (x[entry] - x[1] - mean) ** 2
+            sizes[each], means[each], reaches[each] = (
+                weight,
+                mean,
+                reach / weight if weight else 0.0,
+            )
+        _summarise(sizes, means, squares, figures[0, :, column])
+        for each in range(size):
+            squares -= sizes[each] * reaches[each] ** 2
+        _summarise(sizes, reaches, max(squares, 0.0), figures[1, :, column])
+    return log_ps
+
+
+@inner
+def _summarise(sizes: Floats, means: Floats, within: float, out: Floats) -> None:
+    n_rows = total = between = n_groups = 0.0
+    for each in range(len(sizes)):
+        n_rows, total = n_rows + sizes[each], total + sizes[each] * means[each]
+        n_groups += sizes[each] > 0
+    for each in range(len(sizes)):
+        between += sizes[each] * (means[each] - total / n_rows) ** 2
+    is_rounding = not between > 1e-24 * total * total / n_rows
+    out[0], out[1], out[2], out[3] = 0.0 if is_rounding else between, within, n_groups, n_rows
+
+
+def _class_means(values: Floats, masses: Floats) -> Floats:
+    return np.asarray((masses * values).sum(axis=0) / masses.sum(axis=0))
 
 
 def _discriminant(masses: Floats) -> Floats:
@@ -97,10 +132,10 @@ def _cuts(places: Floats, masses: Floats) -> Iterator[float]:
     masses = masses[:, masses.any(axis=0)]
     if masses.shape[1] < 2:
         return
-    is_first = _superclass(class_means(places[:, None], masses), masses.sum(axis=0))
+    is_first = _superclass(_class_means(places[:, None], masses), masses.sum(axis=0))
     sides = np.column_stack([masses[:, is_first].sum(axis=1), masses[:, ~is_first].sum(axis=1)])
-    sizes, means = sides.sum(axis=0), class_means(places[:, None], sides)
-    variances = class_means((places[:, None] - means) ** 2, sides)
+    sizes, means = sides.sum(axis=0), _class_means(places[:, None], sides)
+    variances = _class_means((places[:, None] - means) ** 2, sides)
     gap = means[1] - means[0]
     if variances.min() > 1e-24 * max(variances.max(), gap**2):
         # In steps from the first mean.

@@ -35,7 +35,6 @@ class OutOfBag(NamedTuple):
 
 
 class _Bagged(NamedTuple):
-    binned: Binned
     trees: list[PlainTree]
     savings: list[float | None]
     out_of_bag: OutOfBag
@@ -78,15 +77,19 @@ class ForestClassifier(Classifier):
     ) -> Model:
         n_trees = whole_number(self.n_estimators, "n_estimators", 1, MAX_TREES)
         max_leaves = whole_number(self.max_leaves, "max_leaves", 2, MAX_LEAVES)
-        vote, n_drawn = one_of(self.vote, "vote", VOTES), self._n_drawn(len(training.directions))
+        vote = one_of(self.vote, "vote", VOTES)
 
         def fit(rows: Training) -> Model:
-            bagged = _bag(rows, n_trees, max_leaves, n_drawn, vote == "savings", generator, workers)
+            binned = bin_training(rows, workers)
+            n_drawn = self._n_drawn(len(binned.features))
+            bagged = _bag(
+                rows, binned, n_trees, max_leaves, n_drawn, vote == "savings", generator, workers
+            )
             if rows is training:
                 self.out_of_bag_ = bagged.out_of_bag
             if vote == "hard":
-                return sum_of_votes(rows, bagged.binned, bagged.trees, [1.0] * n_trees)
-            return _mean(rows, bagged)
+                return sum_of_votes(rows, binned, bagged.trees, [1.0] * n_trees)
+            return _mean(rows, binned, bagged)
 
         return calibrated(fit, training, generator) if vote == "hard" else fit(training)
 
@@ -100,6 +103,7 @@ class BaggedTreesClassifier(ForestClassifier):
 
 def _bag(
     training: Training,
+    binned: Binned,
     n_trees: int,
     max_leaves: int,
     n_drawn: int | None,
@@ -107,7 +111,7 @@ def _bag(
     generator: np.random.Generator,
     workers: Workers,
 ) -> _Bagged:
-    binned, n_rows = bin_training(training, workers), len(training.codes)
+    n_rows = len(training.codes)
     idle: SimpleQueue[PlainGrower] = SimpleQueue()
     for _ in range(min(workers.count, _TREES_AT_ONCE)):
         idle.put(PlainGrower(training, binned, min(max_leaves, n_rows + 1), n_drawn))
@@ -128,7 +132,7 @@ def _bag(
             savings.append(savings_on(training, unseen, chances.T) if prices_trees else None)
             for total, line in zip(sums, chances, strict=True):
                 total[unseen] += line
-    return _Bagged(binned, trees, savings, _out_of_bag(training, sums.T))
+    return _Bagged(trees, savings, _out_of_bag(training, sums.T))
 
 
 def _out_of_bag(training: Training, sums: Floats) -> OutOfBag:
@@ -142,8 +146,8 @@ def _out_of_bag(training: Training, sums: Floats) -> OutOfBag:
     return OutOfBag(chances, error, savings_on(training, rows, chances[rows]))
 
 
-def _mean(training: Training, bagged: _Bagged) -> Model:
-    freezer, says = Freezer(bagged.binned), says_by_savings(bagged.savings)
+def _mean(training: Training, binned: Binned, bagged: _Bagged) -> Model:
+    freezer, says = Freezer(binned), says_by_savings(bagged.savings)
     trees = [
         freezer.tree(tree.routes, None, (tree.shares * say * WHOLE_VOTE).round())
         for tree, say in zip(bagged.trees, says, strict=True)

@@ -26,11 +26,14 @@ from csdt_lib import (
 )
 
 MEMBERS = [CostSensitiveTreeClassifier(), C50Classifier(min_records=20)]
-ESTIMATORS = {
+UNTUNED = {
     "tree": CostSensitiveTreeClassifier,
     "taught": partial(CostSensitiveTreeClassifier, taught=True),
-    "scorecard": ScorecardClassifier,
     "readable": ReadableClassifier,
+    "boosted": BoostedTreesClassifier,
+}
+ESTIMATORS = UNTUNED | {
+    "scorecard": ScorecardClassifier,
     "boosted": partial(BoostedTreesClassifier, max_leaves=4, learning_rate=0.5),
     "20 rounds": partial(BoostedTreesClassifier, n_estimators=20, max_leaves=8, learning_rate=0.3),
     "c50": C50Classifier,
@@ -61,6 +64,12 @@ def name(request):
 @pytest.fixture(scope="session")
 def make(name):
     return ESTIMATORS[name]
+
+
+@pytest.fixture(params=UNTUNED)
+def make_untuned(request):
+    """Our own models, which promise good results by default. The textbook's give its results."""
+    return UNTUNED[request.param]
 
 
 @pytest.fixture

@@ -1,13 +1,16 @@
 """The printed model, applied by a reader who sees nothing but the text, equals `predict`."""
 
 import re
+from collections import Counter
+from functools import cached_property
 
 import pandas as pd
 import pytest
 
 
 class Reader:
-    def __init__(self, text, names):
+    def __init__(self, model, names):
+        text, self.classes = model.to_text(), list(map(str, model.classes))
         self.text, self.names = text, sorted(names, key=len, reverse=True)
         self.sections = [section.splitlines() for section in text.split("\n\n")]
 
@@ -35,6 +38,8 @@ class Reader:
             band = self.band(name, bands[3], spelled(value))
             return int(bands[1]) <= band <= int(bands[2] or bands[1])
         if value is None:
+            if "takes every branch" in self.text:
+                return False
             says_missing = test.endswith("missing")
             return not says_missing if test.startswith("is not") else says_missing
         test = re.sub(" n?or missing$", "", test)
@@ -49,29 +54,58 @@ class Reader:
                 return bool(value) == (word == "true")
         return {"is missing": False, "is not missing": True}[test]
 
-    def tree_leaf(self, row):
-        """The one leaf whose conditions, and those above it, the row meets."""
-        leaves, depth = [], 0
+    @cached_property
+    def branches(self):
+        """The printed tree, as lists of (condition, leaf's chances, rows, branches below)."""
+        stack = [[]]
         for line in self.sections[0]:
-            bars, condition, leaf = re.fullmatch(
-                r"((?:\|  )*)(?:if (.*)|every row):(?: (.*) \([\d,]+ rows\))?", line
+            bars, condition, leaf, rows = re.fullmatch(
+                r"((?:\|  )*)(?:if (.*)|every row):(?: (.*) \((?:cover )?([\d,.]*\d)[ ,].*\))?",
+                line,
             ).groups()
-            if len(bars) // 3 <= depth:
-                met = condition is None or self.meets(row, condition)
-                depth = len(bars) // 3 + met
-                leaves += [leaf] if met and leaf else []
-        (leaf,) = leaves
-        pairs = (part.replace(" = ", " ").rpartition(" ") for part in leaf.split(", "))
-        return {label: float(chance) for label, _, chance in pairs}
+            stack[len(bars) // 3 + 1 :] = [[]]
+            stack[-2].append((condition, leaf, float((rows or "0").replace(",", "")), stack[-1]))
+        return stack[0]
+
+    def tree_leaf(self, row, branches=None):
+        """The one branch that the row meets or, where it meets none, all of them by their rows."""
+        branches = branches or self.branches
+        met = [each for each in branches if each[0] is None or self.meets(row, each[0])]
+        assert len(met) == 1 or (not met and "takes every branch" in self.text)
+        sizes = [1] if met else list(map(rows_below, branches))
+        chances = Counter()
+        for (_, leaf, _, below), size in zip(met or branches, sizes, strict=True):
+            for label, chance in (listed(leaf) if leaf else self.tree_leaf(row, below)).items():
+                chances[label] += chance * size / sum(sizes)
+        return chances
+
+    def holds(self, row, words):
+        return all(self.meets(row, part.strip("()")) for part in words.split(" and "))
+
+    def counted_votes(self, row):
+        rules = re.findall(r"Rule \d+: if (.*)\n  then (.*), vote (\S+)", self.text)
+        default = listed(re.search("If no rule holds: (.*)", self.text)[1])
+        votes = [(label, float(vote)) for words, label, vote in rules if self.holds(row, words)]
+        if not votes:
+            return default
+        doubt = re.search("class, and (.*) to every class", self.text)[1]
+        sums = dict.fromkeys(self.classes, sum(worked_out(doubt, {"vote": v}) for _, v in votes))
+        for label, vote in votes:
+            sums[label] += vote
+        if weights := re.search("by its weight: (.*)\\.", self.text):
+            pattern = "{} ([-\\d.e]+)"
+            sums = {
+                label: total / float(re.search(pattern.format(re.escape(label)), weights[1])[1])
+                for label, total in sums.items()
+            }
+        shares = {label: total / sum(sums.values()) for label, total in sums.items()}
+        positive = re.search("p is the probability of (.*)\\.", self.text)
+        return {"p": shares[positive[1]]} if positive else shares
 
     def lines_met(self, row):
         """The points and words of each line of a scorecard that holds for the row."""
         lines = (re.fullmatch(r" *([-+]\d+)  (.*)", line).groups() for line in self.sections[0][1:])
-        return [
-            (int(points), words)
-            for points, words in lines
-            if all(self.meets(row, part.strip("()")) for part in words.split(" and "))
-        ]
+        return [(int(points), words) for points, words in lines if self.holds(row, words)]
 
     def added_points(self, row):
         total = sum(points for points, _ in self.lines_met(row))
@@ -80,17 +114,30 @@ class Reader:
 
     def decide(self, row, chances):
         if rule := re.search("Decide (.*) if (.*), else (.*), where p", self.text):
-            return rule[1] if worked_out(rule[2], row | chances) else rule[3]
-        expected = dict.fromkeys(chances, 0.0)
+            return rule[1] if worked_out(rule[2], row | dict(chances)) else rule[3]
+        expected = dict.fromkeys(self.classes, 0.0)
         for said, actual, cost in re.findall(
             r"ing (.*) for an actual (.*) costs (.*)\.", self.text
         ):
-            expected[said] += chances[actual] * worked_out(cost, row)
+            expected[said] += chances.get(actual, 0) * worked_out(cost, row)
         return min(expected, key=expected.get)
 
 
 # For each form that is meant to be read: how a row's probabilities follow from the text.
-CHANCES = {"tree": Reader.tree_leaf, "scorecard": Reader.added_points}
+CHANCES = {
+    "tree": Reader.tree_leaf,
+    "scorecard": Reader.added_points,
+    "rules": Reader.counted_votes,
+}
+
+
+def listed(chances):
+    pairs = (part.replace(" = ", " ").rpartition(" ") for part in chances.split(", "))
+    return {label: float(chance) for label, _, chance in pairs}
+
+
+def rows_below(branch):
+    return branch[2] + sum(map(rows_below, branch[3]))
 
 
 def spelled(value):
@@ -103,13 +150,13 @@ def worked_out(arithmetic, row):
 
 def test_the_printed_model_applied_by_hand_equals_predict(fitted, new_rows):
     model = fitted.model_
-    if model.form == "boosted":
+    if not model.is_readable:
         pytest.skip("a black box is not applied by hand")
-    reader = Reader(fitted.to_text(), new_rows.columns)
+    reader = Reader(model, new_rows.columns)
     rows = new_rows.to_dict("records")
     chances = [CHANCES[model.form](reader, row) for row in rows]
     shown = "p" if model.is_binary else model.positive
-    assert [each[shown] for each in chances] == pytest.approx(model.risk(new_rows), rel=1e-12)
+    assert [each.get(shown, 0) for each in chances] == pytest.approx(model.risk(new_rows), rel=1e-9)
     decisions = [reader.decide(*pair) for pair in zip(rows, chances, strict=True)]
     assert decisions == [str(label) for label in fitted.predict(new_rows)]
 
@@ -118,21 +165,20 @@ def test_each_row_meets_its_own_rule_and_no_other(fitted, new_rows):
     model = fitted.model_
     if model.form != "tree":
         pytest.skip("only a tree gives each row one rule")
-    reader, rules = Reader(fitted.to_text(), new_rows.columns), model.rules()
+    reader, rules = Reader(model, new_rows.columns), model.rules()
     table = new_rows[::3]
     for row, own in zip(table.to_dict("records"), model.rule_of(table), strict=True):
         met = [rule for rule in rules if all(reader.meets(row, each) for each in rule.conditions)]
-        assert met == [rules[own]]
-    assert model.score_rows(table)["reason"].tolist() == [
-        rules[k].text for k in model.rule_of(table)
-    ]
+        assert met == ([] if own < 0 else [rules[own]])
+    for reason, own in zip(model.score_rows(table)["reason"], model.rule_of(table), strict=True):
+        assert reason.endswith(" is unknown") if own < 0 else reason == rules[own].text
 
 
 def test_a_scorecards_reason_is_the_three_lines_that_add_most(fitted, new_rows):
     model = fitted.model_
     if model.form != "scorecard":
         pytest.skip("only a scorecard has lines")
-    reader, table = Reader(fitted.to_text(), new_rows.columns), new_rows[::3]
+    reader, table = Reader(model, new_rows.columns), new_rows[::3]
     for row, reason in zip(
         table.to_dict("records"), model.score_rows(table)["reason"], strict=True
     ):

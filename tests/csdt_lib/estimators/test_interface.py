@@ -112,6 +112,12 @@ def test_unseen_levels_are_counted_and_blanks_are_missing(make, payments):
     assert make().fit(table.fillna({"shop": ""}), fraud).to_json() == model.to_json()
 
 
+def test_a_constant_column_changes_nothing(make, payments):
+    table, fraud = payments
+    wider = table.assign(region=1, currency="EUR", note=None)
+    assert_array_equal(*(make(COSTS).fit(t, fraud).predict_proba(table) for t in (table, wider)))
+
+
 def test_fit_and_predict_leave_the_table_as_it_was(make, payments):
     table, fraud = payments
     before = table.copy(deep=True)

@@ -1,4 +1,4 @@
-"""With no tuning, every estimator finds what is there, and nothing else."""
+"""With no tuning, each of our own models finds what is there, and nothing else."""
 
 import numpy as np
 import pandas as pd
@@ -23,9 +23,11 @@ SIZES = [(300, 0.5), (1000, 0.15), (20_000, 0.02), (300_000, 0.5), (300_000, 0.0
 
 
 @pytest.mark.parametrize(("n_rows", "rate"), SIZES)
-def test_defaults_save_most_of_what_the_true_risk_saves_and_are_calibrated(make, n_rows, rate):
+def test_defaults_save_most_of_what_the_true_risk_saves_and_are_calibrated(
+    make_untuned, n_rows, rate
+):
     costs = Costs(fn=f"amount / {rate}", fp=1.5, tp=1.5)
-    model = make(costs, positive=True).fit(*payments(0, n_rows, rate)[:2])
+    model = make_untuned(costs, positive=True).fit(*payments(0, n_rows, rate)[:2])
     table, _, truth = payments(1, 50_000, rate)
     worth = costs.per_row(table).expected_saving(truth)
     risk = model.predict_proba(table)[:, 1]
@@ -40,11 +42,11 @@ def test_defaults_save_most_of_what_the_true_risk_saves_and_are_calibrated(make,
         assert risk[group].mean() == pytest.approx(true_rate, abs=4 * standard_error)
 
 
-def test_probabilities_hold_on_new_rows_at_every_level_of_risk(make):
+def test_probabilities_hold_on_new_rows_at_every_level_of_risk(make_untuned):
     generator = np.random.default_rng(0)
     values = generator.normal(size=(120_000, 8))
     fraud = values[:, :4] @ [1.2, 1, 0.7, 0.5] + generator.logistic(size=len(values)) > 4
-    model = make(Costs(fn=20)).fit(values[:20_000], fraud[:20_000])
+    model = make_untuned(Costs(fn=20)).fit(values[:20_000], fraud[:20_000])
     risk, fraud = model.predict_proba(values[20_000:])[:, 1], fraud[20_000:]
     groups = np.digitize(risk, [0.02, 0.1, 0.3])
     ratios = np.bincount(groups, risk) / np.bincount(groups, fraud)
@@ -55,22 +57,22 @@ def test_probabilities_hold_on_new_rows_at_every_level_of_risk(make):
 
 
 @pytest.mark.parametrize(("n_rows", "margin"), [(10_000, 1), (10_000, 0), (300_000, 1)])
-def test_nine_separable_frauds_are_found_without_costs(make, n_rows, margin):
+def test_nine_separable_frauds_are_found_without_costs(make_untuned, n_rows, margin):
     values = np.random.default_rng(0).random((n_rows, 3))
     fraud = values[:, 1] >= np.sort(values[:, 1])[-9]
     values[fraud, 1] += margin
-    assert_array_equal(make().fit(values, fraud).predict(values), fraud)
+    assert_array_equal(make_untuned().fit(values, fraud).predict(values), fraud)
 
 
 @pytest.mark.parametrize(("n_rows", "rate"), [(300, 0.5), (5000, 0.2), (50_000, 0.002)])
 @pytest.mark.parametrize("fn", [1, 100])
-def test_noise_teaches_nothing(make, n_rows, rate, fn):
+def test_noise_teaches_nothing(make_untuned, n_rows, rate, fn):
     generator = np.random.default_rng(0)
     table = pd.DataFrame(generator.normal(size=(n_rows, 10)))
     for n_levels in (5, 30, 1000):
         table[f"of {n_levels}"] = pd.Categorical(generator.integers(n_levels, size=n_rows))
     labels = generator.random(n_rows) < rate
-    model = make(Costs(fn=fn), positive=True).fit(table, labels).model_
+    model = make_untuned(Costs(fn=fn), positive=True).fit(table, labels).model_
     assert np.abs(model.risk(table) / labels.mean() - 1).mean() < 0.1
     assert model.form == "boosted" or model.n_splits_ <= 2
 
@@ -87,9 +89,9 @@ def test_noise_teaches_nothing(make, n_rows, rate, fn):
     ],
     ids=["tiny", "ids", "microseconds", "last digit", "missing", "constant or missing"],
 )
-def test_classes_that_a_hair_or_a_gap_separates_are_separated(make, values):
+def test_classes_that_a_hair_or_a_gap_separates_are_separated(make_untuned, values):
     table, labels = pd.DataFrame({"x": values.repeat(30)}), np.arange(20).repeat(30) > 12
-    model = make().fit(table, labels)
+    model = make_untuned().fit(table, labels)
     assert_array_equal(model.predict(table), labels)
     if model.model_.form != "boosted":
         assert ("x is missing" in model.to_text()) == np.isnan(values).any()
@@ -97,28 +99,28 @@ def test_classes_that_a_hair_or_a_gap_separates_are_separated(make, values):
 
 
 @pytest.mark.parametrize(("n_columns", "used"), [(1, 0), (2, 1), (3, 2), (12, 1), (12, 10)])
-def test_rules_name_the_right_column(make, n_columns, used):
+def test_rules_name_the_right_column(make_untuned, n_columns, used):
     values = np.random.default_rng(0).integers(10, size=(500, n_columns))
-    model = make().fit(values, values[:, used] > 6).model_
+    model = make_untuned().fit(values, values[:, used] > 6).model_
     assert model.rules()[0].conditions[0] == f"x{used} <= 6"
 
 
 @pytest.mark.parametrize("direction", [1, -1])
-def test_risk_only_moves_the_way_that_is_required(make, direction):
+def test_risk_only_moves_the_way_that_is_required(make_untuned, direction):
     generator = np.random.default_rng(0)
     values = generator.random((20_000, 2))
     wave = direction * values[:, 0] + np.sin(9 * values[:, 0] + 5 * values[:, 1])
     labels = wave + generator.normal(size=len(values)) / 2 > 1
-    model = make(monotone={"x0": direction}, positive=True).fit(values, labels)
+    model = make_untuned(monotone={"x0": direction}, positive=True).fit(values, labels)
     grid = np.stack(np.meshgrid(*[np.linspace(0, 1, 50)] * 2), axis=-1).reshape(-1, 2)
     steps = direction * np.diff(model.predict_proba(grid)[:, 1].reshape(50, 50))
     assert steps.min() >= 0 < steps.max()
 
 
-def test_a_column_of_card_numbers_does_not_give_the_rare_rows_away(make):
+def test_a_column_of_card_numbers_does_not_give_the_rare_rows_away(make_untuned):
     generator = np.random.default_rng(0)
     cards, x = generator.integers(5000, size=20_000), generator.normal(size=20_000)
     table = pd.DataFrame({"card": pd.Categorical(cards), "x": x})
     fraud = 1.5 * x + generator.logistic(size=len(x)) > 5
-    model = make().fit(table[:10_000], fraud[:10_000]).model_
+    model = make_untuned().fit(table[:10_000], fraud[:10_000]).model_
     assert model.risk(table[10_000:]).mean() == pytest.approx(fraud[:10_000].mean(), rel=0.07)
