@@ -6,6 +6,7 @@ from typing import Any
 
 from csdt_lib import (
     BoostedTreesClassifier,
+    C50Classifier,
     CostSensitiveTreeClassifier,
     ReadableClassifier,
     ScorecardClassifier,
@@ -17,5 +18,6 @@ OUR_MODELS: dict[str, Callable[..., Any]] = {
     "scorecard": partial(ScorecardClassifier, positive=True),
     "taught": partial(CostSensitiveTreeClassifier, taught=True, positive=True),
     "tree": partial(CostSensitiveTreeClassifier, positive=True),
+    "c50": partial(C50Classifier, positive=True),
     "boosted": partial(BoostedTreesClassifier, positive=True),
 }

@@ -15,13 +15,20 @@ import pandas as pd
 import pyarrow
 from lightgbm import LGBMClassifier
 from money_tasks import load_task
-from sklearn.metrics import log_loss
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.metrics import average_precision_score, log_loss
 from sklearn.model_selection import train_test_split
 from sklearn.tree import DecisionTreeClassifier
 from timing import print_table, take_turns
 from xgboost import XGBClassifier
 
-from csdt_lib import BoostedTreesClassifier, Costs, CostSensitiveTreeClassifier, ReadableClassifier
+from csdt_lib import (
+    BoostedTreesClassifier,
+    Costs,
+    CostSensitiveTreeClassifier,
+    ForestClassifier,
+    ReadableClassifier,
+)
 
 TASKS = ["creditcard_ulb", "handbook"]
 WARM_UP_ROWS = 5000
@@ -110,6 +117,24 @@ def boosting_rows(tasks: list[str], repeats: int) -> Iterator[list[str]]:
             yield [name, who, *speed, f"{loss[who]:.5f}", f"{loss[who] / least - 1:+.1%}"]
 
 
+def forest_rows() -> Iterator[list[str]]:
+    """One timed fit each, as scikit-learn's takes minutes. Both are judged on the same 30%."""
+    table, actual, costs = load("creditcard_ulb")
+    train, test, learnt, held_out = train_test_split(
+        table, actual, test_size=0.3, stratify=actual, random_state=0
+    )
+    models = {
+        "csdt": ForestClassifier(costs),
+        "scikit-learn": RandomForestClassifier(n_jobs=-1, random_state=0),
+    }
+    ForestClassifier(n_estimators=1).fit(train, learnt)  # loads the kernels
+    seconds = take_turns({who: partial(each.fit, train, learnt) for who, each in models.items()}, 1)
+    for who, model in models.items():
+        precision = average_precision_score(held_out, model.predict_proba(test)[:, 1])
+        ratio = seconds["scikit-learn"][0] / seconds[who][0]
+        yield [who, f"{seconds[who][0]:.1f}", f"{ratio:.1f}", f"{precision:.3f}"]
+
+
 def boosting_peers() -> dict[str, Any]:
     settings = HUNDRED_TREES | STEADY
     leaf_wise = {"tree_method": "hist", "grow_policy": "lossguide", "max_depth": 0}
@@ -151,7 +176,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tasks", nargs="+", choices=TASKS, default=TASKS)
     parser.add_argument("--repeats", type=int, default=5, help="the best time is shown")
+    parser.add_argument("--forest", action="store_true", help="time 100 forest trees instead")
     options = parser.parse_args()
+    if options.forest:
+        print_table(["Forest", "Fit (s)", "Times faster", "Average precision"], forest_rows())
+        return
     header = ["Table", "Job", "csdt (s)", "Peer", "Peer (s)", "Times faster"]
     print_table(header, time_rows(options.tasks, options.repeats))
     header = [

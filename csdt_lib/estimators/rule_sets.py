@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from csdt_lib.engine.binning import BIN_LIMIT
 from csdt_lib.engine.calibration import printable
 from csdt_lib.engine.classic.rule_selection import Ballot, select_rules
 from csdt_lib.errors import InputError
@@ -17,6 +18,7 @@ from csdt_lib.model.parts import Node, Split, Tree, Voting
 from csdt_lib.tables.columns import Flags, Floats, as_table
 
 THEORY_SHARE = 0.23  # of a rule's bits are charged, as many conditions would do much the same
+_ROWS_TO_COUNT_VALUES = 10_000
 
 Side = tuple[Split, bool]  # True for the left
 Condition = tuple[Side, ...]
@@ -64,7 +66,7 @@ class _Kinds:
 
     def __init__(self, tree: Model, training: Training) -> None:
         self._model, self._tree, self._size = tree, tree.trees[0], len(tree.classes)
-        bins, self._n_columns = tree.scorer.bins(training.table), len(training.directions)
+        bins, self._n_columns = tree.scorer.bins(training.table), len(tree.columns)
         salts = np.random.default_rng(0).integers(2**63, size=bins.shape[1], dtype=np.uint64)
         kind_of, kinds = pd.factorize(np.einsum("rc,c->r", bins, salts) + training.codes)
         example = np.empty(len(kinds), np.intp)
@@ -74,7 +76,13 @@ class _Kinds:
         self.mass = np.bincount(
             kind_of, training.mass if training.is_binary else training.row_weights
         ).astype(np.float64)
-        self._n_tests = {name: training.table[name].nunique() for name in tree.columns_used}
+        sample = training.table[:: len(bins) // _ROWS_TO_COUNT_VALUES + 1]
+        self._n_tests = {
+            name: min(sample[name].nunique(), BIN_LIMIT - 1) for name in tree.columns_used
+        }
+        everyone = np.arange(len(kinds))
+        self._counts = self._by_class(self._weights, everyone).clip(1e-6)
+        self._class_weights = self._by_class(self.mass, everyone).clip(1e-6) / self._counts
 
     def candidates(
         self, number: int, path: list[Condition], failing: list[Flags]
@@ -82,11 +90,10 @@ class _Kinds:
         """One for each node below this one."""
         for child, condition in self._branches(number):
             below, fails = [*path, condition], [*failing, ~self._holds(condition)]
-            if generalised := self._generalised(fails):
-                kept, label = generalised
-                yield _Candidate(
-                    tuple(below[k] for k in kept), label, not self._tree.nodes[child].split
-                )
+            node = self._tree.nodes[child]
+            label = int((node.value * self._class_weights).argmax())
+            if kept := self._generalised(fails, label):
+                yield _Candidate(tuple(below[k] for k in kept), label, not node.split)
             yield from self.candidates(child, below, fails)
 
     def ballot(self, candidate: _Candidate) -> Ballot:
@@ -114,8 +121,7 @@ class _Kinds:
         everyone, uncovered = np.arange(len(self.codes)), np.ones(len(self.codes), bool)
         for ballot in ballots:
             uncovered[ballot.rows] = False
-        counts = self._by_class(self._weights, everyone).clip(1e-6)
-        weights = (self._by_class(self.mass, everyone).clip(1e-6) / counts).tolist()
+        counts, weights = self._counts, self._class_weights
         default = self._by_class(self._weights, everyone[uncovered]) + counts / counts.sum()
         return Voting(
             base_rates=tuple(float(f"{each:.6g}") for each in counts / counts.sum()),
@@ -146,9 +152,9 @@ class _Kinds:
             holds &= (goes_left == is_left).take(self._bins[index])
         return holds
 
-    def _generalised(self, failing: list[Flags]) -> tuple[list[int], int] | None:
-        """Drop conditions for as long as the confidence does not fall."""
-        size, kept, label = self._size, list(range(len(failing))), None
+    def _generalised(self, failing: list[Flags], label: int) -> list[int]:
+        """Drop conditions for as long as the confidence does not fall. Or all, if it is 0."""
+        size, kept = self._size, list(range(len(failing)))
         n_failed = np.sum(failing, axis=0, dtype=np.uint8)
         # Where just one condition fails, this says which, from 1. Overflow elsewhere does no harm.
         blamed: Any = np.sum(
@@ -158,12 +164,9 @@ class _Kinds:
             near = np.flatnonzero(n_failed <= 1)
             cells = blamed[near].astype(np.intp) * size + self.codes[near]
             table = np.bincount(cells, self.mass[near], (len(failing) + 1) * size).reshape(-1, size)
-            if not table[0].any():
-                return None
-            label = int(table[0].round(9).argmax()) if label is None else label
             without = _laplace(table[0] + table[1:][kept])[:, label].round(12)
             if len(kept) == 1 or without.max() < _laplace(table[0])[label].round(12):
-                return kept, label
+                return kept if table[0, label] else []
             dropped = kept.pop(int(without.argmax()))
             n_failed -= failing[dropped]
             blamed -= np.uint8(dropped + 1) * failing[dropped].view(np.uint8)

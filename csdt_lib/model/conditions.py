@@ -125,6 +125,13 @@ def merge(path: Iterable[Condition]) -> list[Condition]:
     return kept
 
 
+def can_hold(path: Iterable[Condition]) -> bool:
+    """False of the branch for other levels, below a test that has let no others through."""
+    return all(
+        not isinstance(c, Levels) or c.named or c.missing or not c.inside for c in merge(path)
+    )
+
+
 def number_text(value: float) -> str:
     """The shortest text that reads back as exactly this number."""
     return repr(float(value)).removesuffix(".0")

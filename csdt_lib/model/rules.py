@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from csdt_lib.costs.costs import Label
-from csdt_lib.model.conditions import Condition, branches_of, merge
+from csdt_lib.model.conditions import Condition, branches_of, can_hold, merge
 from csdt_lib.model.parts import Column, Node, Table, Tree
 
 
@@ -70,17 +70,17 @@ class Wording:
         def walk(number: int, path: list[Condition]) -> Iterator[tuple[int, tuple[str, ...]]]:
             if not (leaves_only and tree.nodes[number].split):
                 yield number, tuple(map(str, merge(path)))
-            for child, condition in self._branches(tree, number):
-                yield from walk(child, [*path, condition])
+            for child, below in self._branches(tree, number, path):
+                yield from walk(child, below)
 
         return walk(0, [])
 
     def outline(self, tree: Tree) -> Branch:
-        def branch(number: int, condition: Condition | str) -> Branch:
+        def branch(number: int, path: list[Condition]) -> Branch:
             node = tree.nodes[number]
-            children = tuple(branch(*each) for each in self._branches(tree, number))
+            children = tuple(branch(*each) for each in self._branches(tree, number, path))
             return Branch(
-                str(condition),
+                str(path[-1]) if path else "",
                 node.rows,
                 self._shown(node),
                 children,
@@ -88,7 +88,7 @@ class Wording:
                 *self._says(tree, number),
             )
 
-        return branch(0, "")
+        return branch(0, [])
 
     def _shown(self, node: Node) -> float:
         return node.value[self.positive_index if len(node.value) > 1 else 0] if node.value else 0.0
@@ -100,12 +100,15 @@ class Wording:
         best = tree.output if tree.vote else value.index(max(value))
         return self.classes[best], value[best]
 
-    def _branches(self, tree: Tree, number: int) -> list[tuple[int, Condition]]:
+    def _branches(
+        self, tree: Tree, number: int, path: list[Condition]
+    ) -> list[tuple[int, list[Condition]]]:
         if not (chain := tree.chain(number)):
             return []
         conditions = branches_of(chain, self.columns[chain[0].column], self.mixes)
         # Where every level has its branch, nothing reaches the one for the rest.
-        return list(zip(tree.children(number), conditions, strict=False))
+        branches = zip(tree.children(number), ([*path, each] for each in conditions), strict=False)
+        return [(child, below) for child, below in branches if can_hold(below)]
 
 
 @dataclass(frozen=True)

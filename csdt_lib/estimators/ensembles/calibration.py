@@ -11,6 +11,7 @@ from csdt_lib.model.model import Model
 from csdt_lib.tables.columns import Floats
 
 HOLD_OUT_ONE_IN = 3
+_NATS_FOR_A_SHIFT = 2.0  # a likelihood-ratio test at about 5%
 _LEAST_SLOPE, _MOST_SLOPE = 0.01, 100.0
 
 
@@ -19,7 +20,7 @@ def calibrated(
 ) -> Model:
     """`fit` gives a sum of votes. A second fit, on a part of the rows, shows what they are worth.
 
-    Without costs only the slope is fitted, so that the class with most votes still wins.
+    Without costs the class with most votes still wins, unless that shows the votes to be biased.
     """
     model = judge = _with_a_link(fit(training))
     rows = np.arange(len(training.codes), dtype=np.uint32)
@@ -31,7 +32,11 @@ def calibrated(
     weights, codes, size = training.row_weights[rows], training.codes[rows], len(scores)
     sure = 1 - 1 / (np.bincount(codes, weights, size) + 2)[codes]
     targets = np.where(codes == np.arange(size)[:, None], sure, (1 - sure) / (size - 1))
-    slope, shifts = _fitted(scores - scores.mean(axis=0), targets, weights, training.has_costs)
+    plain, shifted = (
+        _fitted(scores - scores.mean(axis=0), targets, weights, each) for each in (False, True)
+    )
+    is_biased = training.has_costs or plain[0] - shifted[0] > _NATS_FOR_A_SHIFT * (size - 1)
+    _, slope, shifts = shifted if is_biased else plain
     if len(model.intercept) == 1:
         shifts = shifts[[training.positive_index]] - shifts[1 - training.positive_index]
     intercept = tuple((shifts.round(4) + 0.0).tolist())
@@ -48,7 +53,9 @@ def _with_a_link(model: Model) -> Model:
 
 def _fitted(
     scores: Floats, targets: Floats, weights: Floats, may_shift: bool
-) -> tuple[float, Floats]:
+) -> tuple[float, float, Floats]:
+    """The loss, and the slope and shifts that give it."""
+
     def objective(point: Floats) -> tuple[float, Floats]:
         slope, shifts = point[0], point[1:]
         linked = shifts[:, None] + slope * scores
@@ -58,5 +65,5 @@ def _fitted(
 
     bounds = [(_LEAST_SLOPE, _MOST_SLOPE), *[(None, None) if may_shift else (0, 0)] * len(scores)]
     start = np.array([1.0, *np.zeros(len(scores))])
-    point = minimize(objective, start, jac=True, bounds=bounds, options={"ftol": 1e-13}).x
-    return float(point[0]), point[1:]
+    found = minimize(objective, start, jac=True, bounds=bounds, options={"ftol": 1e-13})
+    return float(found.fun), float(found.x[0]), found.x[1:]

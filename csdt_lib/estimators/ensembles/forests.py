@@ -19,7 +19,7 @@ from csdt_lib.estimators.ensembles.votes import VOTES, savings_on, says_by_savin
 from csdt_lib.estimators.training import Training
 from csdt_lib.model.freezing import Freezer
 from csdt_lib.model.model import Model
-from csdt_lib.tables.columns import Floats
+from csdt_lib.tables.columns import Floats, Integers
 
 MAX_TREES = 10_000
 WHOLE_VOTE = 1_000_000  # leaves hold whole numbers, whose sum is the same in any order
@@ -117,8 +117,8 @@ def _bag(
         idle.put(PlainGrower(training, binned, min(max_leaves, n_rows + 1), n_drawn))
 
     def grow(own: np.random.Generator) -> tuple[PlainTree, Any, Floats]:
-        times, grower = np.bincount(own.integers(n_rows, size=n_rows), minlength=n_rows), idle.get()
-        tree = grower.grow(times * training.row_weights, own)
+        times, grower = _bootstrap(training, own), idle.get()
+        tree = grower.grow(times.astype(np.float64), own)
         idle.put(grower)
         unseen = np.flatnonzero(times == 0)
         leaves = leaves_of(tree.routes, binned.bins.take(unseen, axis=0))
@@ -133,6 +133,14 @@ def _bag(
             for total, line in zip(sums, chances, strict=True):
                 total[unseen] += line
     return _Bagged(trees, savings, _out_of_bag(training, sums.T))
+
+
+def _bootstrap(training: Training, generator: np.random.Generator) -> Integers:
+    """How often each row is drawn. A row of weight w stands for w rows."""
+    size, weights = len(training.codes), training.weights
+    if weights is None:
+        return np.bincount(generator.integers(size, size=size), minlength=size)
+    return generator.multinomial(math.ceil(min(weights.sum(), 2**62)), weights / weights.sum())
 
 
 def _out_of_bag(training: Training, sums: Floats) -> OutOfBag:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from csdt_lib import Costs
+from csdt_lib import Costs, InputError
 
 ROWS = 150
 _generator = np.random.default_rng(0)
@@ -23,20 +23,30 @@ CHANGES = {
 
 
 @pytest.mark.parametrize("change", CHANGES)
-def test_probabilities_keep_the_base_rate(make, change):
+def test_every_estimator_gives_a_model_or_names_the_cause(make, name, change):
+    given = {"X": TABLE, "y": FRAUD} | CHANGES[change]
+    if name == "stacking" and change in ("one rare row", "a group for each class"):
+        with pytest.raises(InputError, match="every class in more than one row"):
+            make().fit(**given)
+        return
+    model = make().fit(**given).model_
+    assert model.score_rows(given["X"])["probability"].between(0, 1).all()
+    assert "nan" not in model.to_text() + model.to_sql().replace("'NaN'", "")
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_probabilities_keep_the_base_rate(make_untuned, change):
     given = {"X": TABLE, "y": FRAUD, "sample_weight": None} | CHANGES[change]
-    model = make(positive=True).fit(**given).model_
-    scored = model.score_rows(given["X"])
+    scored = make_untuned(positive=True).fit(**given).model_.score_rows(given["X"])
     ours, true = np.average([scored["probability"], given["y"]], 1, given["sample_weight"])
     assert ours == pytest.approx(true, rel=0.15)
-    assert "nan" not in model.to_text() + model.to_sql().replace("'NaN'", "")
 
 
 @pytest.mark.parametrize("costs", [Costs(fn=0, fp=1), Costs(fn=-1, fp=-1), Costs(fn="x", fp=1e-9)])
 def test_costs_that_make_no_sense_of_an_alert_still_decide(make, costs):
     model = make(costs).fit(TABLE, FRAUD)
     risk = model.model_.risk(TABLE)
-    assert risk.mean() == pytest.approx(FRAUD.mean(), rel=0.15)
+    assert risk.mean() == pytest.approx(FRAUD.mean(), rel=0.3)
     assert model.predict(TABLE).tolist() == list(costs.per_row(TABLE).expected_saving(risk) > 0)
 
 

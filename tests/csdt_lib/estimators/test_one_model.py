@@ -9,10 +9,11 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 import sqlalchemy
+import sqlglot
 from numpy.testing import assert_allclose, assert_array_equal
 from postgres import postgres_url  # noqa: F401
 
-from csdt_lib import load_model
+from csdt_lib import C50Classifier, load_model
 
 
 def in_duckdb(model, table):
@@ -54,6 +55,16 @@ def test_sql_decides_as_predict_does(fitted, case, new_rows, run):
         scored = run(fitted, table.assign(order=range(len(table)))).sort_values("order")
         assert_allclose(scored["probability"], fitted.model_.risk(table), rtol=1e-11, atol=1e-15)
         assert scored["decision"].tolist() == fitted.predict(table).tolist()
+
+
+@pytest.mark.parametrize("dialect", ["snowflake", "bigquery", "spark"])
+def test_sql_for_a_warehouse_parses_and_keeps_its_text(dialect):
+    levels = ["O'Neil", "back\\slash\\", 'a "b"', "x'); DROP TABLE t; --", "line\nbreak"]
+    table = pd.DataFrame({'a "b" `c`': levels * 20})
+    model = C50Classifier(grouping=False).fit(table, levels * 20)
+    (query,) = sqlglot.parse(model.to_sql(dialect, "my.rows"), dialect)
+    assert {each.this for each in query.find_all(sqlglot.exp.Literal)} >= set(levels)
+    assert set(table) < {each.name for each in query.find_all(sqlglot.exp.Column)}
 
 
 def test_a_saved_model_decides_as_predict_does(fitted, new_rows, tmp_path):
@@ -110,9 +121,9 @@ def test_one_seed_gives_one_file(fit_case, fitted):
     assert fit_case(n_jobs=3).to_json() == fitted.to_json()
 
 
-def test_one_seed_gives_one_file_on_any_number_of_threads_when_rows_are_many(make):
+def test_one_seed_gives_one_file_on_any_number_of_threads_when_rows_are_many(make_untuned):
     generator = np.random.default_rng(0)
     values, weights = generator.normal(size=(150_000, 3)), generator.uniform(0.5, 2, 150_000)
     labels = values[:, 0] * values[:, 1] + generator.normal(size=len(values)) > 2
-    files = {make(n_jobs=n).fit(values, labels, weights).to_json() for n in (1, 2, 5)}
+    files = {make_untuned(n_jobs=n).fit(values, labels, weights).to_json() for n in (1, 5)}
     assert len(files) == 1

@@ -125,7 +125,8 @@ def test_cross_validation_estimates_new_rows_and_leaves_the_model_alone():
     model = C50Classifier(Costs(fn=3), cross_validate=10).fit(*loans(0))
     new, truth = loans(1, 5000)
     error, cost, size = model.cross_validation_
-    assert error.mean == pytest.approx(1 - model.score(new, truth), abs=3 * error.standard_error)
+    assert error.mean == pytest.approx(1 - model.score(new, truth), abs=0.04)
+    assert error.standard_error == pytest.approx(np.sqrt(0.18 * 0.82 / 1500), rel=0.5)
     assert error.mean < cost.mean < 3 * error.mean
     assert size.mean == pytest.approx(model.n_leaves_, rel=0.4)
     assert model.to_json() == C50Classifier(Costs(fn=3)).fit(*loans(0)).to_json()

@@ -168,7 +168,9 @@ def test_grouping_keeps_the_best_ratio_met_while_merging_the_likest(seed):
 
 
 def chi_square_p(groups, labels):
-    return stats.chi2_contingency(pd.crosstab(groups, labels), correction=False).pvalue
+    return stats.chi2_contingency(
+        stats.contingency.crosstab(groups, labels).count, correction=False
+    ).pvalue
 
 
 def chaid_offer(column, labels):
@@ -213,7 +215,7 @@ def test_quest_picks_its_column_by_significance_and_cuts_where_the_densities_mee
     table, labels, *_ = drawn(seed, 2, 0)
     sides = {name: [table[name][labels == k] for k in (0, 1)] for name in "ab"}
     p = {name: stats.f_oneway(*sides[name]).pvalue for name in "ab"}
-    p |= {name: chi_square_p(table[name], labels) for name in "cd"}
+    p |= {name: chi_square_p(table[name].to_numpy(str), labels) for name in "cd"}
     levene = {name: stats.levene(*sides[name], center="mean").pvalue for name in "ab"}
     by = levene if min(p.values()) >= 0.05 / 4 and min(levene.values()) < 0.05 / 6 else p
     model = stump(table, labels, criterion="quest")
