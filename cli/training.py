@@ -7,8 +7,9 @@ from csdt.cli.figures import say_figures
 from csdt.cli.terminal import say
 from csdt.cli.watching import watching
 from csdt.flows.preflight import preflight
+from csdt_lib.costs.costs import Costs
 from csdt_lib.report import readability, summary
-from csdt_lib.run_record import RunRecord
+from csdt_lib.run_record import EVERY_ERROR_COSTS_1, RunRecord
 from csdt_lib.settings import TrainSettings
 from csdt_lib.store.layout import REPORT
 from csdt_lib.store.runs import read_record
@@ -22,7 +23,8 @@ def run_training(settings: TrainSettings, simulated: bool = False) -> None:
     positive = contract.positive if contract else settings.positive
     classes = ("positive", "negative") if positive is None else (positive, f"not {positive}")
     say("Costs", style="bold")
-    say(*(f"  {cost}" for cost in costs.describe(*classes)), "")
+    sentences = [EVERY_ERROR_COSTS_1] if costs == Costs() else costs.describe(*classes)
+    say(*(f"  {sentence}" for sentence in sentences), "")
 
     say(f"Training on {settings.data.name}", style="bold")
     with watching("csdt.flows.training"):

@@ -37,6 +37,8 @@ PACKAGES = (
     "scikit-learn",
 )
 
+EVERY_ERROR_COSTS_1 = "Every wrong decision costs 1, and every right one 0."
+
 LeftOut = dict[str, Literal["ignored", "private", "the group", "the current decisions"] | Marker]
 
 
@@ -180,7 +182,7 @@ def installed_versions() -> dict[str, str]:
 
 def costs_in_words(model: "Model") -> tuple[str, ...]:
     if counts_errors(model):
-        return ("Every wrong decision costs 1, and every right one 0.",)
+        return (EVERY_ERROR_COSTS_1,)
     return tuple(model.costs.describe(model.positive, model.negative if model.is_binary else None))
 
 

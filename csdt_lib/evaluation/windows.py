@@ -48,34 +48,39 @@ def out_of_time(
     def training(window: Window) -> Flags:
         return (when >= window.training_start) & (when < window.training_end)
 
+    def within(window: Window) -> Flags:
+        return (when >= window.start) & (when < window.end)
+
     def tested(window: Window) -> Flags:
-        within = (when >= window.start) & (when < window.end)
         if groups is None:
-            return within
-        return within & ~_already_known(when, is_case, groups, window, settings)
+            return within(window)
+        return within(window) & ~_already_known(when, is_case, groups, window, settings)
 
-    def is_usable(window: Window) -> bool:
-        classes = (np.bincount(actual[training(window)]) >= MIN_ROWS_PER_CLASS).sum()
-        return bool(classes >= 2 and tested(window).any())
+    def can_learn(window: Window) -> bool:
+        return bool((np.bincount(actual[training(window)]) >= MIN_ROWS_PER_CLASS).sum() >= 2)
 
-    windows = list(filter(is_usable, _windows(when, settings)))
+    held_out = {each: np.flatnonzero(tested(each)) for each in _windows(when, settings)}
+    windows = [each for each, rows in held_out.items() if len(rows) and can_learn(each)]
     if not windows:
         raise InputError(
             f"No out-of-time test is possible. {settings.time!r} spans {when.max() - when.min()}, "
             f"and a test needs rows of two classes from over {settings.label_delay} before it."
         )
-    notes = []
+    days, notes = (windows[0].end - windows[0].start) / DAY, []
     if skipped := settings.folds - len(windows):
         notes.append(
             f"{skipped} of the {settings.folds} test periods had no rows, or too few before them."
         )
-    if groups is not None:
-        notes.append(f"A {settings.group} leaves a test once a recent case on it is known.")
+    if blocked := sum(within(each).sum() - len(held_out[each]) for each in windows):
+        notes.append(
+            f"Rows left out of the tests, as a recent case on their {settings.group} was already "
+            f"known: {blocked:,}."
+        )
     return Plan(
-        f"Out-of-time tests on the last {len(windows)} periods, each trained only on rows over "
-        f"{settings.label_delay} older",
+        f"Out-of-time tests on {len(windows)} periods of {days:.3g} days, up to the "
+        f"last row, each trained only on rows over {settings.label_delay} older",
         len(windows),
-        lambda n: Split(np.flatnonzero(training(windows[n])), np.flatnonzero(tested(windows[n]))),
+        lambda n: Split(np.flatnonzero(training(windows[n])), held_out[windows[n]]),
         tuple(notes),
     )
 
@@ -111,5 +116,6 @@ def _already_known(
     """
     recent = window.training_end - (window.end - window.start)
     counted = is_case & (when >= (window.training_start if settings.train_span else recent))
-    first_case = pd.Series(when).where(counted).groupby(groups).transform("min")
-    return np.asarray(first_case + settings.delay < when.normalize())
+    first_case = np.full(groups.max() + 1, np.datetime64("NaT"), when.dtype)
+    np.fmin.at(first_case, groups[counted], when[counted].to_numpy())
+    return np.asarray(first_case[groups] + np.timedelta64(settings.delay) < when.normalize())
