@@ -71,7 +71,8 @@ class Levels:
         if not self.inside and other.inside:
             return other.merged(self)
         if self.inside:
-            kept = tuple(level for level in self.named if (level in other.named) == other.inside)
+            others = set(other.named)
+            kept = tuple(level for level in self.named if (level in others) == other.inside)
             return replace(self, named=kept, missing=self.missing and other.missing == other.inside)
         barred = tuple(sorted({*self.named, *other.named}))
         joined = replace(self, named=barred, missing=self.missing or other.missing)
@@ -94,9 +95,11 @@ def branches_of(chain: Sequence[Split], column: Column, mixes: bool) -> list[Con
     rest_is_missing = not mixes and not any(split.missing for split in chain)
     if column.kind == "text" and chain[0].cut is None:
         named = [Levels(column, split.levels, split.missing, inside=True) for split in chain]
-        taken = tuple(sorted(level for split in chain for level in split.levels))
-        rest = Levels(column, taken, not mixes and not rest_is_missing, inside=False)
-        return [*named] if mixes and len(taken) == len(column.levels) else [*named, rest]
+        taken = {level for split in chain for level in split.levels}
+        if mixes:  # it names the rest, as a reader could not tell them from unseen levels
+            rest = tuple(level for level in column.levels if level not in taken)
+            return [*named, Levels(column, rest, False, inside=True)]
+        return [*named, Levels(column, tuple(sorted(taken)), not rest_is_missing, inside=False)]
     cuts = [
         -math.inf,
         *(-math.inf if split.cut is None else split.cut for split in chain),

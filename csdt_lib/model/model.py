@@ -15,6 +15,7 @@ from pydantic import ValidationError
 from csdt_lib.errors import InputError, require_columns
 from csdt_lib.model.definition import FORMAT_VERSION, Definition
 from csdt_lib.model.exports import graphviz
+from csdt_lib.model.fetching.advice import advise
 from csdt_lib.model.reasons import Explainer
 from csdt_lib.model.scorer import Scorer
 from csdt_lib.model.text import to_text
@@ -42,9 +43,13 @@ class Model(Definition):
         """`probability`, `decision`, `expected_saving` and `reason` for each row.
 
         The saving is that of predicting the positive class against the best other decision.
+        With look-ups, `fetch` names those to make next; until it is empty, the rest is provisional.
         """
         table = as_table(table)
-        probabilities = self.predict_proba(table)
+        if self.tariff:
+            probabilities, reasons, fetch = advise(self.scorer, self._explainer, self.tariff, table)
+        else:
+            probabilities, reasons = self.predict_proba(table), self._explainer.reasons(table)
         risk = probabilities[:, self.positive_index]
         if self.is_binary:
             saving = self.costs.per_row(table).expected_saving(risk)
@@ -56,7 +61,8 @@ class Model(Definition):
             "probability": risk,
             "decision": self._labels.take(self.scorer.decisions(table, probabilities)),
             "expected_saving": saving,
-            "reason": self._explainer.reasons(table),
+            "reason": reasons,
+            **({"fetch": fetch} if self.tariff else {}),
         }
         return pd.DataFrame(columns, index=table.index)
 
@@ -78,8 +84,9 @@ class Model(Definition):
     def unseen_levels(self, table: Any) -> dict[str, int]:
         """For each text column that has any, the number of rows with a level new to the model."""
         table, counts = as_table(table), {}
-        require_columns(self.text_columns, table.columns, "the model")
-        for name in self.text_columns:
+        names = [name for name in self.text_columns if name in table or name not in self.lookups]
+        require_columns(names, table.columns, "the model")
+        for name in names:
             codes, levels = level_names(table[name])
             unseen = positions(levels, self.column_named[name].levels, absent=-2) == -2
             counts[name] = int(unseen[codes].sum())

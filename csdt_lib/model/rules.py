@@ -106,8 +106,7 @@ class Wording:
         if not (chain := tree.chain(number)):
             return []
         conditions = branches_of(chain, self.columns[chain[0].column], self.mixes)
-        # Where every level has its branch, nothing reaches the one for the rest.
-        branches = zip(tree.children(number), ([*path, each] for each in conditions), strict=False)
+        branches = zip(tree.children(number), ([*path, each] for each in conditions), strict=True)
         return [(child, below) for child, below in branches if can_hold(below)]
 
 
