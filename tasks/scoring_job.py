@@ -3,6 +3,7 @@
 from csdt.data_contracts.checking import Watch
 from csdt.data_contracts.contract import load_contract
 from csdt.tasks.home import scratch_folders
+from csdt_lib.scoring.columns import deciding_columns
 from csdt_lib.scoring.outputs import Scored
 from csdt_lib.scoring.run import Scoring
 from csdt_lib.scoring.shards import Mapper, one_by_one
@@ -20,4 +21,5 @@ def score_data(
         if not model.with_name(CONTRACT).is_file():
             return scoring.run({}, None, mapper)
         contract = load_contract(model.with_name(CONTRACT))
-        return scoring.run(contract.columns, Watch(contract, scoring.columns_checked), mapper)
+        watch = Watch(contract, {*scoring.raw_columns, *deciding_columns(scoring.model)})
+        return scoring.run(contract.columns, watch, mapper)

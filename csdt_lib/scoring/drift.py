@@ -9,6 +9,7 @@ import pandas as pd
 from pydantic import BaseModel
 
 from csdt_lib.budget import days_of
+from csdt_lib.lookups.billing import replay
 from csdt_lib.model.model import Model
 from csdt_lib.tables.columns import Floats, Integers, level_names, numbers, positions
 
@@ -74,13 +75,15 @@ class Baseline(BaseModel):
         chosen = np.sort(np.random.default_rng(0).permutation(len(rows))[:SAMPLE_ROWS])
         sample = rows[list(model.columns_needed)].take(chosen)
         days = [] if times is None else _rows_by_day(times.take(chosen))
+        said = replay(model, sample)
         return cls(
             columns={
                 name: Spread.of(sample[name], name in model.text_columns, days)
                 for name in model.columns_needed
+                if name not in model.lookups  # they are fetched for chosen rows only
             },
-            scores=Spread.of(pd.Series(model.risk(sample)), False, days),
-            alert_rate=float((model.decide(sample) == model.positive_index).mean()),
+            scores=Spread.of(pd.Series(said.chances[:, model.positive_index]), False, days),
+            alert_rate=float((said.decisions == model.positive_index).mean()),
         )
 
 

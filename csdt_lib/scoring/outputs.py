@@ -32,6 +32,8 @@ class Scored(BaseModel):
     budget: int | None
     beyond_budget: int
     unseen_levels: dict[str, int]
+    waiting: int
+    """The rows that were told to fetch a look-up."""
     drift: Drift | None
     notes: tuple[str, ...] = ()
 
@@ -44,6 +46,8 @@ class Scored(BaseModel):
             f"Scored {self.rows:,} rows with {self.model}",
             f"Alerts: {self.alerts:,}, expected to save {self.expected_saving:,.0f}",
         ]
+        if self.waiting:
+            lines.append(f"Rows with a look-up to fetch, and a provisional score: {self.waiting:,}")
         if self.budget:
             lines.append(f"Beyond {self.budget:,} cases a day, and passed: {self.beyond_budget:,}")
         lines += [

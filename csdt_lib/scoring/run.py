@@ -1,6 +1,5 @@
 """One scoring run, from its settings to its record. It holds a batch of rows at a time."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from datetime import timedelta
@@ -9,18 +8,18 @@ from typing import Protocol
 
 import pandas as pd
 
-from csdt_lib.errors import InputError, require_columns
-from csdt_lib.scoring.alerts import Queue, Spool
-from csdt_lib.scoring.drift import DriftWatch
+from csdt_lib.errors import require_columns
+from csdt_lib.scoring.alerts import Spool
+from csdt_lib.scoring.columns import raw_columns, spellings_for
 from csdt_lib.scoring.inputs import Reader, gather_past
 from csdt_lib.scoring.outputs import Scored, recorded, refuse_overwriting, score_writer
 from csdt_lib.scoring.profile import Profile, settled
-from csdt_lib.scoring.shards import SCORES, Job, Mapper, one_by_one
+from csdt_lib.scoring.shards import FETCH, SCORES, Answered, Job, Mapper
+from csdt_lib.scoring.tally import Tally
 from csdt_lib.settings.scoring import ScoreSettings
 from csdt_lib.sources.files import Locator, digests_of, file_sha256, joint_sha256, naming
-from csdt_lib.sources.plan import Period, column_of, local_times, midnight, name_in
+from csdt_lib.sources.plan import Period, column_of, midnight, name_in
 from csdt_lib.store.layout import PROFILE, read_json
-from csdt_lib.tables.levels import FEW_LEVELS
 from csdt_lib.tables.privacy import id_columns
 from csdt_lib.tables.spellings import Spelling
 from csdt_lib.tables.writing import table_writer
@@ -43,138 +42,102 @@ class Scoring:
         settings: ScoreSettings,
         model_path: Path,
         scratch: Callable[[], Path],
-        password: str | None = None,
+        password: str | None,
     ) -> None:
         beside = model_path.with_name(PROFILE)
-        self._profile = read_json(Profile, beside) if beside.is_file() else None
-        self._settings, self._plan = settled(settings, self._profile)
+        profile = read_json(Profile, beside) if beside.is_file() else None
+        self._settings, self._plan = settled(settings, profile)
         self._job, self._scratch, self._password = Job(model_path), scratch, password
-        self._model = self._job.model
-        if self._settings.budget and not self._model.is_binary:
-            raise InputError("An alert budget needs a model of two classes.")
+        self._raw_spellings = profile.spellings if profile else {}
         self._locate = Locator(settings.database, password, scratch)
-        self._queue = Queue(self._settings.budget)
-        self._drift = DriftWatch(self._profile.baseline) if self._profile else None
-        self._unseen: Counter[str] = Counter()
-        self._rows, self._alerts, self._saving = 0, 0, 0.0
+        self.model = self._job.model
+        self.raw_columns = raw_columns(self.model, self._plan)
+        self._tally = Tally(self.model, self._settings, profile.baseline if profile else None)
 
-    @property
-    def columns_checked(self) -> list[str]:
-        """The raw columns that decide a score."""
-        if self._plan is None:
-            return list(self._model.columns_needed)
-        features = self._plan.features
-        raw = [name for name in self._model.columns_needed if name not in features.names]
-        return list(dict.fromkeys([*raw, *features.columns]))
-
-    def run(
-        self, spellings: Mapping[str, Spelling], guard: Guard | None, mapper: Mapper = one_by_one
-    ) -> Scored:
-        settings, model_path, plan = self._settings, self._job.model_path, self._plan
-        assert settings.day is not None
-        start = midnight(settings.day)
-        files = self._locate(settings.data, Period(start, start + timedelta(days=1)))
-        sources = [path for path in (plan.data, plan.labels) if path] if plan else []
-        refuse_overwriting(settings, [settings.data, *files, *sources, model_path])
-        reader = Reader(self._spellings(spellings, guard), settings.hints)
-        if plan:
-            positive = self._model.positive
-            past = gather_past(files, plan, positive, reader, self._locate, self._scratch())
-            self._job = Job(model_path, past)
+    def run(self, trained: Mapping[str, Spelling], guard: Guard | None, mapper: Mapper) -> Scored:
+        """`trained` is how the training file spelt its columns."""
+        settings, files, job = self._settings, self._files(), self._job
+        spellings = spellings_for(self.model, trained, guard.columns if guard else ())
+        reader = Reader(spellings | self._raw_spellings, settings.hints)
+        if plan := self._plan:
+            past = gather_past(
+                files, plan, self.model.positive, reader, self._locate, self._scratch()
+            )
+            job = Job(job.model_path, past)
         key = {
-            "model_sha256": file_sha256(model_path),
+            "model_sha256": file_sha256(job.model_path),
             "data_sha256": joint_sha256(digests_of(files)),
         }
-        with ExitStack() as stack:
+        with ExitStack() as stack:  # nothing is written unless this block ends well
             write = stack.enter_context(score_writer(settings, self._password, key))
             write_queue = settings.queue and stack.enter_context(table_writer(settings.queue))
-            scores = self._scores(mapper(self._job, self._batches(reader, files, guard)))
+            scores = self._scores(mapper(job, self._batches(reader, files, guard)), guard)
             for batch in self._within_budget(scores) if settings.budget else scores:
                 write(batch)
             if guard:
                 guard.require_passed()
             if write_queue:
-                write_queue(self._queue.ranked())
-        return recorded(self._summary(key))
+                write_queue(self._tally.queue.ranked())
+        return recorded(self._summary(job, key))
 
-    def _spellings(self, given: Mapping[str, Spelling], guard: Guard | None) -> dict[str, Spelling]:
-        """Of the columns that are computed with. Ids are copied as they are written."""
-        model = self._model
-        known = {name: Spelling(kind="number") for name in model.columns_needed}
-        for name in model.text_columns:
-            levels = model.column_named[name].levels
-            known[name] = Spelling(kind="text", levels=levels if len(levels) <= FEW_LEVELS else ())
-        read = {*known, *(guard.columns if guard else ())}
-        contract = {name: each for name, each in given.items() if name in read}
-        return known | (self._profile.spellings if self._profile else {}) | contract
+    def _files(self) -> list[Path]:
+        settings, plan = self._settings, self._plan
+        assert settings.day is not None
+        start = midnight(settings.day)
+        files = self._locate(settings.data, Period(start, start + timedelta(days=1)))
+        history = [path for path in (plan.data, plan.labels) if path] if plan else []
+        refuse_overwriting(settings, [settings.data, *files, *history, self._job.model_path])
+        return files
 
     def _batches(
         self, reader: Reader, files: list[Path], guard: Guard | None
     ) -> Iterator[pd.DataFrame]:
-        settings, needed = self._settings, self.columns_checked
-        names = [*needed, *settings.keep, *filter(None, [settings.time, settings.group])]
-        names += guard.columns if guard else ()
+        settings = self._settings
+        names = [*reader.spellings, *self.model.lookups, *(guard.columns if guard else ())]
+        names += filter(None, [*settings.keep, settings.time, settings.group])
         for file, rows in reader.batches(files, names, ids=True):
             with naming(file):
-                require_columns([name_in(rows, name) for name in needed], rows.columns, "the model")
-            if guard:
-                guard.see(rows)
+                needed = [name_in(rows, name) for name in self.raw_columns]
+                require_columns(needed, rows.columns, "the model")
             yield rows
 
-    def _scores(
-        self, answered: Iterator[tuple[pd.DataFrame, pd.DataFrame]]
-    ) -> Iterator[pd.DataFrame]:
+    def _scores(self, answered: Answered, guard: Guard | None) -> Iterator[pd.DataFrame]:
         copied: list[str] | None = None
+        own = [*SCORES, FETCH] if self.model.tariff else SCORES
         for rows, answer in answered:
             if copied is None:
                 kept = [str(column_of(rows, name, "--keep").name) for name in self._settings.keep]
-                copied = [n for n in dict.fromkeys([*id_columns(rows), *kept]) if n not in SCORES]
-            scores = pd.concat([rows.reindex(columns=copied), answer[SCORES]], axis=1)
-            self._take_note(rows.assign(**answer.drop(columns=SCORES)), scores)
+                copied = [n for n in dict.fromkeys([*id_columns(rows), *kept]) if n not in own]
+            scores = pd.concat([rows.reindex(columns=copied), answer[own]], axis=1)
+            with_features = rows.assign(**answer.drop(columns=own))
+            if guard:
+                guard.see(with_features)
+            self._tally.see(with_features, scores)
             yield scores
-
-    def _take_note(self, rows: pd.DataFrame, scores: pd.DataFrame) -> None:
-        settings, alerts = self._settings, scores[scores["decision"] == self._model.positive]
-        self._rows += len(rows)
-        self._alerts += len(alerts)
-        self._saving += float(alerts["expected_saving"].sum())
-        self._unseen.update(self._model.unseen_levels(rows))
-        if self._drift:
-            self._drift.see(rows, scores["probability"], len(alerts))
-        if settings.budget or settings.queue:
-            times, cards = None, None
-            if settings.time:
-                times = local_times(
-                    column_of(rows, settings.time, "--time"), str(settings.timezone)
-                )
-            if settings.group and settings.budget:
-                cards = column_of(rows, settings.group, "--group")
-            self._queue.offer(alerts, times, cards)
 
     def _within_budget(self, scores: Iterator[pd.DataFrame]) -> Iterator[pd.DataFrame]:
         spool = Spool(self._scratch())
         for batch in scores:
             spool.add(batch)
-        return spool.alerting_only(self._queue.ranked().index, self._model)
+        return spool.alerting_only(self._tally.queue.ranked().index, self.model)
 
-    def _summary(self, key: Mapping[str, str]) -> Scored:
-        settings, alerts, saving = self._settings, self._alerts, self._saving
-        if settings.budget:
-            queue = self._queue.ranked()
-            alerts, saving = len(queue), float(queue["expected_saving"].sum())
+    def _summary(self, job: Job, key: Mapping[str, str]) -> Scored:
+        settings, tally = self._settings, self._tally
+        alerts, saving = tally.raised()
         files = {str(path): file_sha256(path) for path in (settings.out, settings.queue) if path}
         return Scored(
-            model=self._job.model_path,
+            model=job.model_path,
             model_sha256=key["model_sha256"],
             data=settings.data,
             data_sha256=key["data_sha256"],
             written=files | ({f"the table {settings.table}": None} if settings.table else {}),
-            rows=self._rows,
+            rows=tally.rows,
             alerts=alerts,
             expected_saving=saving,
             budget=settings.budget,
-            beyond_budget=self._alerts - alerts,
-            unseen_levels=self._unseen,
-            drift=self._drift.result() if self._drift else None,
-            notes=tuple(self._job.past.shortfall()) if self._job.past else (),
+            beyond_budget=tally.worth_an_alert - alerts,
+            unseen_levels=tally.unseen_levels,
+            waiting=tally.waiting,
+            drift=tally.drift(),
+            notes=tuple(job.past.shortfall()) if job.past else (),
         )

@@ -12,6 +12,7 @@ from csdt_lib.scoring.past import Past
 from csdt_lib.sources.labelling import events_of
 
 SCORES = ["probability", "decision", "expected_saving", "reason"]
+FETCH = "fetch"  # one more, from a model with look-ups
 
 
 @dataclass(frozen=True)

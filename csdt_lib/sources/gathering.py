@@ -84,7 +84,8 @@ def gather(files: list[Path], label_files: list[Path], plan: Plan, night: Night)
     if times is None:
         return Gathered(rows, rows.head(0), None, spellings, ())
 
-    rows, times = rows[window.holds(times)], times[window.holds(times)]
+    times = times[window.holds(times)].sort_values(kind="stable")  # the recipe relies on this order
+    rows = rows.loc[times.index]
     trial_from = night.trial_from or _trial_start(times, night)
     is_withheld = times >= (trial_from or window.end)
     if is_withheld.all():

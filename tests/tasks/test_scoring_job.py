@@ -179,6 +179,9 @@ def test_drift_is_reported_and_a_broken_contract_writes_nothing(night, today, tm
     TODAY.assign(amount=TODAY.amount * 100).to_csv(today, index=False)
     with pytest.raises(InputError, match="'amount' has a median"):
         score(night.out, today, tmp_path / "b.csv")
+    TODAY.assign(terminal_id=None).to_csv(today, index=False)
+    with pytest.raises(InputError, match="'terminal_id_fraud_rate_3d' is filled"):
+        score(night.out, today, tmp_path / "b.csv")
     assert not (tmp_path / "b.csv").exists()
 
 

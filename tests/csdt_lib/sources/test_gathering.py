@@ -53,6 +53,11 @@ def test_features_at_the_start_of_a_window_see_the_days_before_it(days):
     assert short.to_numpy().tolist() == long.tail(len(short)).to_numpy().tolist()
 
 
+def test_rows_come_in_order_of_time(payments, tmp_path):
+    payments.sample(frac=1, random_state=0).to_parquet(tmp_path / "shuffled.parquet")
+    assert gathered(tmp_path / "shuffled.parquet").rows.time.is_monotonic_increasing
+
+
 def test_days_begin_in_the_stated_zone(payments, tmp_path):
     payments.assign(time=payments.time.dt.tz_localize("UTC")).to_parquet(tmp_path / "utc.parquet")
     rows = gathered(tmp_path / "utc.parquet", window="3d", timezone="Asia/Tokyo").rows
