@@ -116,6 +116,6 @@ def _already_known(
     """
     recent = window.training_end - (window.end - window.start)
     counted = is_case & (when >= (window.training_start if settings.train_span else recent))
-    first_case = np.full(groups.max() + 1, np.datetime64("NaT"), when.dtype)
+    first_case = np.full(groups.max() + 1, np.datetime64("NaT", when.unit))
     np.fmin.at(first_case, groups[counted], when[counted].to_numpy())
     return np.asarray(first_case[groups] + np.timedelta64(settings.delay) < when.normalize())
