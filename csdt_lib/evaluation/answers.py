@@ -1,8 +1,9 @@
 """What models said of some rows, in a form that travels between processes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,13 +13,15 @@ from csdt_lib.errors import InputError
 from csdt_lib.evaluation.figures import Judged
 from csdt_lib.evaluation.truth import Truth
 from csdt_lib.evaluation.windows import moments
+from csdt_lib.lookups.billing import Replay, replay
 from csdt_lib.model.model import Model
 from csdt_lib.settings.estimation import JudgingSettings
 from csdt_lib.tables.columns import Floats, Integers
 
 MODEL = "model"
 SIZE = "size "  # and a limit on the splits: the name of a smaller model
-_CHANCE = "chance "
+STRATEGY = "strategy "  # and its name: the same tree, ordering its look-ups that way
+_CHANCE, _BOUGHT = "chance ", "bought "
 
 
 @dataclass(frozen=True)
@@ -51,10 +54,23 @@ class Answers:
         """A rival that sat a round out decides as the model did."""
         return self.rows[contender].fillna(self.rows[MODEL]).to_numpy(np.intp)
 
+    def bills(self, contender: str) -> Floats:
+        """As `Judged` holds them. A rival that sat a round out pays as the model did."""
+        own, models = (
+            self.rows.reindex(columns=[f"prices of {name}", f"waiting of {name}"]).to_numpy(float)
+            for name in (contender, MODEL)
+        )
+        return np.nan_to_num(np.where(np.isnan(own), models, own))
+
+    def fetched(self) -> dict[str, float]:
+        """The share of the rows that bought each look-up."""
+        shares = self.rows.filter(regex=f"^{_BOUGHT}").sum() / len(self.rows)
+        return {str(name).removeprefix(_BOUGHT): share for name, share in shares.items()}
+
     def judged(self, truth: Truth, weights: Floats) -> Judged:
         chances = self.rows[[f"{_CHANCE}{index}" for index in range(len(truth.classes))]]
         held_out = truth.take(self.rows["row"].to_numpy(), weights)
-        return Judged(held_out, self.decisions(MODEL), chances.to_numpy())
+        return Judged(held_out, self.decisions(MODEL), chances.to_numpy(), self.bills(MODEL))
 
 
 @dataclass(frozen=True)
@@ -66,36 +82,43 @@ class Examiner:
     budget: int | None = None
     n_jobs: int | None = None
 
-    def chances(self, model: Model, table: pd.DataFrame) -> Floats:
+    def ask(self, model: Model, table: pd.DataFrame) -> Replay:
+        """A row is answered from the look-ups that the model would have bought for it."""
+        said, positions = replay(model, table, self.n_jobs), self._positions(model)
+        decisions = self._within(self.budget, model, table, said) if self.budget else said.decisions
         chances = np.zeros((len(table), len(self.truth.classes)))
-        chances[:, self._positions(model)] = model.predict_proba(table, self.n_jobs)
-        return chances
+        chances[:, positions] = said.chances
+        return said._replace(chances=chances, decisions=positions[decisions])
 
     def decisions(self, model: Model, table: pd.DataFrame) -> Integers:
-        decisions = model.decide(table, self.n_jobs)
-        if self.budget:
-            decisions = self._within(self.budget, model, table, decisions)
-        return self._positions(model)[decisions]
+        return self.ask(model, table).decisions
 
     def judge(self, model: Model, table: pd.DataFrame) -> Judged:
         """`table` holds all the rows of the truth."""
-        return Judged(self.truth, self.decisions(model, table), self.chances(model, table))
+        said = self.ask(model, table)
+        return Judged(self.truth, said.decisions, said.chances, np.c_[said.prices, said.waiting])
 
-    def sheet(self, model: Model, table: pd.DataFrame) -> pd.DataFrame:
-        chances = pd.DataFrame(self.chances(model, table)).add_prefix(_CHANCE)
-        return chances.assign(**{MODEL: self.decisions(model, table)})
+    def sheet(self, models: Mapping[str, Model], table: pd.DataFrame) -> pd.DataFrame:
+        columns: dict[str, Any] = {}
+        for name, model in models.items():
+            said = self.ask(model, table)
+            columns[name] = said.decisions
+            if model.tariff:
+                columns |= {f"prices of {name}": said.prices, f"waiting of {name}": said.waiting}
+            if name == MODEL:
+                columns |= {f"{_CHANCE}{k}": each for k, each in enumerate(said.chances.T)}
+                columns |= {_BOUGHT + key: 1.0 * own for key, own in said.bought.items()}
+        return pd.DataFrame(columns)
 
     def _positions(self, model: Model) -> Integers:
         return np.array([self.truth.classes.index(label) for label in model.classes], np.int16)
 
-    def _within(
-        self, budget: int, model: Model, table: pd.DataFrame, decisions: Integers
-    ) -> Integers:
+    def _within(self, budget: int, model: Model, table: pd.DataFrame, said: Replay) -> Integers:
         if not model.is_binary:
             raise InputError("An alert budget suits two classes only.")
-        saving = model.costs.per_row(table).expected_saving(model.risk(table, self.n_jobs))
+        saving = model.costs.per_row(table).expected_saving(said.chances[:, model.positive_index])
         flagged, time, group = (
-            decisions == model.positive_index,
+            said.decisions == model.positive_index,
             self.settings.time,
             self.settings.group,
         )

@@ -30,9 +30,9 @@ def blended(out_of_bag: Judged, in_training: Judged, plus: bool) -> tuple[Judged
     truth, parts = in_training.truth, (out_of_bag, in_training)
     decided = np.bincount(in_training.decisions, minlength=len(truth.classes)) / len(truth.actual)
     terms = blend(
-        training=truth.total(truth.incurred(in_training.decisions)),
-        out_of_bag=out_of_bag.truth.total(out_of_bag.truth.incurred(out_of_bag.decisions)),
-        no_information=truth.total((truth.costs * decided).sum(axis=1)),
+        training=truth.total(in_training.paid),
+        out_of_bag=out_of_bag.truth.total(out_of_bag.paid),
+        no_information=truth.total((truth.costs * decided).sum(axis=1) + in_training.fees),
         plus=plus,
     )
     both = replace(
@@ -42,4 +42,5 @@ def blended(out_of_bag: Judged, in_training: Judged, plus: bool) -> tuple[Judged
         weights=np.r_[terms.weight * out_of_bag.truth.weights, (1 - terms.weight) * truth.weights],
     )
     decisions = np.concatenate([each.decisions for each in parts])
-    return Judged(both, decisions, np.concatenate([each.chances for each in parts])), terms
+    chances = np.concatenate([each.chances for each in parts])
+    return Judged(both, decisions, chances, np.concatenate([each.bills for each in parts])), terms

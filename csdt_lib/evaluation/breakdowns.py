@@ -44,7 +44,7 @@ def rules(model: Model, table: pd.DataFrame, judged: Judged) -> tuple[RuleFigure
     if not model.is_readable:
         return ()
     truth = judged.truth
-    saved = truth.costs[:, truth.baseline] - truth.incurred(judged.decisions)
+    saved = truth.costs[:, truth.baseline] - judged.paid
     flagged, found = judged.flagged, []
     for rule, meets in zip(model.rules(), model.covers(table), strict=True):
         rows = np.flatnonzero(meets)

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from csdt_lib.errors import InputError
-from csdt_lib.evaluation.answers import SIZE, Answers
+from csdt_lib.evaluation.answers import SIZE, STRATEGY, Answers
 from csdt_lib.evaluation.figures import Judged
 from csdt_lib.evaluation.results import Comparison, Saved, SavedAtSize
 from csdt_lib.evaluation.significance import corrected_t, margin
 from csdt_lib.evaluation.truth import Truth, share
-from csdt_lib.tables.columns import Integers, level_names
+from csdt_lib.tables.columns import Floats, Integers, level_names
 from csdt_lib.tables.labels import meaning
 
 
@@ -22,15 +22,19 @@ class Contest:
     rounds: Integers
     test_to_training: float = 0
 
-    def saved(self, decisions: Integers) -> Saved:
-        truth, judged = self.judged.truth, self.judged
-        extra = truth.weights * (truth.incurred(decisions) - truth.incurred(judged.decisions))
+    def saved(self, decisions: Integers, bills: Floats | None = None) -> Saved:
+        truth = self.judged.truth
+        prices, waiting = np.zeros((2, len(decisions))) if bills is None else bills.T
+        extra = truth.weights * (truth.incurred(decisions) + (prices + waiting) - self.judged.paid)
         by_round = np.bincount(self.rounds, extra) / np.bincount(self.rounds, truth.weights)
         test = corrected_t(by_round, np.zeros_like(by_round), self.test_to_training)
-        flagged, (money_saved, savings) = decisions == truth.positive, truth.saved(decisions)
+        money_saved, savings = truth.saved(decisions, prices + waiting)
+        flagged = decisions == truth.positive
         return Saved(
             money_saved=money_saved,
             savings=savings,
+            prices=truth.total(prices),
+            waiting=truth.total(waiting),
             alerts=truth.total(flagged),
             accuracy=truth.total(decisions == truth.actual) / truth.weights.sum(),
             recall=share(truth.total(flagged & truth.is_case), truth.total(truth.is_case)),
@@ -47,12 +51,18 @@ def compare(
     contest = Contest(judged, units, answers.rows["round"].to_numpy(), test_to_training)
     named = (name for name in Comparison.model_fields if name in answers.rows)
     limits = (name for name in answers.rounds.columns if name.startswith(SIZE))
+    strategies = (name for name in answers.rows.columns if name.startswith(STRATEGY))
+
+    def saved(name: str) -> Saved:
+        return contest.saved(answers.decisions(name), answers.bills(name))
+
     return Comparison(
-        **{name: contest.saved(answers.decisions(name)) for name in named},
+        by_strategy={name.removeprefix(STRATEGY): saved(name) for name in strategies},
+        **{name: saved(name) for name in named},
         current=None if current is None else contest.saved(current),
         by_size=tuple(
             SavedAtSize(
-                **dict(contest.saved(answers.decisions(name))),
+                **dict(saved(name)),
                 max_splits=int(name.removeprefix(SIZE)),
                 splits=answers.rounds[name].mean(),
             )

@@ -42,11 +42,11 @@ def try_recipe(study: Study, recipe: RecipeSettings) -> Showing:
             rows.features, rows.labels, recipe, study.positive_among(rows), rows.weights
         )
         seconds, truth = time.perf_counter() - start, study.truth.take(held_out)
-        decisions = study.examiner.decisions(fitted.model, study.rows.features.take(held_out))
+        said = study.examiner.ask(fitted.model, study.rows.features.take(held_out))
         rounds.append(
             {
-                "costs": truth.total(truth.incurred(decisions)),
-                "errors": truth.total(decisions != truth.actual),
+                "costs": truth.total(truth.incurred(said.decisions) + said.fees),
+                "errors": truth.total(said.decisions != truth.actual),
                 "splits": fitted.model.n_splits_,
                 "seconds": seconds,
                 "constant_costs": [truth.total(column) for column in truth.costs.T],

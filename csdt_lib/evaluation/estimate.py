@@ -64,6 +64,7 @@ def summarise(study: Study, answers: Answers, model: Model) -> Evaluation:
         comparison=comparison,
         rules=breakdowns.rules(model, features, in_training),
         folds=() if settings.method == "leave-one-out" else _by_round(held_out, answers),
+        fetched=answers.fetched(),
         blend=blend,
         suspects=suspects(seen.drop(columns=list(settings.allow), errors="ignore"), labels),
         repeated_rows=repeated_across(study.plan, seen),
@@ -89,7 +90,9 @@ def evaluate_model(
         **_findings(judged, np.arange(len(features)), features, settings),
         estimation=None,
         method=f"The saved model on {len(features):,} newly labelled rows",
-        comparison=Comparison(model=contest.saved(judged.decisions), current=current or None),
+        comparison=Comparison(
+            model=contest.saved(judged.decisions, judged.bills), current=current or None
+        ),
         rules=breakdowns.rules(model, features, judged),
     )
 

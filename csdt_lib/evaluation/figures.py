@@ -32,9 +32,20 @@ class Judged:
     truth: Truth
     decisions: Integers
     chances: Floats  # by row, then by class
+    bills: Floats  # by row: the prices of its look-ups, and what waiting for them cost
 
     def take(self, rows: Any) -> "Judged":
-        return Judged(self.truth.take(rows), self.decisions[rows], self.chances[rows])
+        return Judged(
+            self.truth.take(rows), self.decisions[rows], self.chances[rows], self.bills[rows]
+        )
+
+    @property
+    def fees(self) -> Floats:
+        return np.asarray(self.bills[:, 0] + self.bills[:, 1])
+
+    @property
+    def paid(self) -> Floats:
+        return self.truth.incurred(self.decisions) + self.fees
 
     @property
     def flagged(self) -> Flags:
@@ -53,13 +64,15 @@ def figures(judged: Judged) -> Figures:
     truth, flagged = judged.truth, judged.flagged
     rows, positives, alerts = truth.weights.sum(), truth.total(truth.is_case), truth.total(flagged)
     caught = truth.total(flagged & truth.is_case)
-    money_saved, savings = truth.saved(judged.decisions)
+    money_saved, savings = truth.saved(judged.decisions, judged.fees)
     return Figures(
         rows=round(rows, 6),
         positives=round(positives, 6),
         alerts=alerts,
         caught=caught,
         model_cost=truth.baseline_cost - money_saved,
+        prices=truth.total(judged.bills[:, 0]),
+        waiting=truth.total(judged.bills[:, 1]),
         baseline_cost=truth.baseline_cost,
         baseline=truth.classes[truth.baseline],
         money_saved=money_saved,
@@ -125,7 +138,7 @@ def wrong_costs(judged: Judged) -> tuple[WrongCosts, ...]:
 
     def under(factor: float) -> WrongCosts:
         real = replace(truth, costs=np.where(is_miss, factor * truth.costs, truth.costs))
-        money_saved, savings = real.saved(judged.decisions)
+        money_saved, savings = real.saved(judged.decisions, judged.fees)
         return WrongCosts(factor=factor, money_saved=money_saved, savings=savings)
 
     return tuple(map(under, COST_FACTORS))

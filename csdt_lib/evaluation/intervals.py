@@ -38,7 +38,7 @@ def intervals(
         return None if figure is None else wilson(figure, worth * rows)
 
     baseline = np.min([redrawn(costs) for costs in truth.costs.T], axis=0)
-    saved = baseline - redrawn(truth.incurred(judged.decisions))
+    saved = baseline - redrawn(judged.paid)
     auc, average_precision = _redrawn_ranking(judged.ranking, worth, random)
     return Intervals(
         money_saved=_middle(saved),

@@ -49,7 +49,8 @@ def stress(study: Study) -> Stress:
         return fit_recipe(rows.features, rows.labels, settings, study.positive_among(rows)).model
 
     def saved(model: Model, rows: pd.DataFrame) -> dict[str, Any]:
-        money_saved, savings = truth.saved(study.examiner.decisions(model, rows))
+        said = study.examiner.ask(model, rows)
+        money_saved, savings = truth.saved(said.decisions, said.fees)
         return {"money_saved": money_saved, "savings": savings}
 
     model = fit(training)

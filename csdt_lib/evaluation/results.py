@@ -32,6 +32,9 @@ class Figures(Result):
     alerts: float
     caught: float
     model_cost: float
+    prices: float = 0
+    waiting: float = 0
+    """With `prices`, the look-ups' part of `model_cost`. The rest is the errors'."""
     baseline_cost: float
     baseline: Label
     """The class that is cheapest to decide for every row."""
@@ -141,6 +144,8 @@ class Calibration(Result):
 class Saved(Result):
     money_saved: float
     savings: float | None
+    prices: float = 0
+    waiting: float = 0
     alerts: float
     accuracy: float
     recall: float | None
@@ -172,6 +177,10 @@ class Comparison(Result):
     all_columns: Saved | None = None
     """None unless some round's reduction dropped a column."""
     no_resampling: Saved | None = None
+    price_blind: Saved | None = None
+    """A tree that knows the costs of errors alone, and is billed for its look-ups."""
+    by_strategy: dict[str, Saved] = {}
+    """The same tree under each way to order its look-ups."""
 
 
 class WrongCosts(Result):
@@ -240,6 +249,8 @@ class Evaluation(Figures):
     """Parallel to the final model's `rules()`, on all the rows; empty for a black box."""
     folds: tuple[Figures, ...] = ()
     """Each test's held-out rows; empty for leave-one-out."""
+    fetched: dict[str, float] = {}
+    """The share of the held-out rows that bought each look-up."""
     blend: Blend | None = None
     suspects: tuple[Suspect, ...] = ()
     repeated_rows: int = 0

@@ -12,13 +12,14 @@ from csdt_lib import recipe
 from csdt_lib.costs.costs import Label
 from csdt_lib.estimators.boosted import BoostedTreesClassifier
 from csdt_lib.estimators.tree import CostSensitiveTreeClassifier
-from csdt_lib.evaluation.answers import MODEL, SIZE, Answers, Examiner
+from csdt_lib.evaluation.answers import MODEL, SIZE, STRATEGY, Answers, Examiner
 from csdt_lib.evaluation.comparison import decisions_in
 from csdt_lib.evaluation.plan import Plan
 from csdt_lib.evaluation.results import BLACK_BOX_TREES
 from csdt_lib.evaluation.splits import splits_of
 from csdt_lib.evaluation.truth import Truth
 from csdt_lib.imbalance.rows import Rows
+from csdt_lib.lookups.billing import billed, under_each_strategy
 from csdt_lib.model.model import Model
 from csdt_lib.model.parts import Node, Tree
 from csdt_lib.settings import TrainSettings
@@ -78,17 +79,16 @@ class Study:
             models["all_columns"] = recipe.train(balanced, reduction.undone(), settings, positive)
         if balanced.is_resampled:
             models["no_resampling"] = recipe.train(balanced.undone(), reduction, settings, positive)
-        return models | self._outsiders(rows, models), seconds
+        models |= self._outsiders(rows, models)
+        models = {name: billed(each, settings) for name, each in models.items()}
+        strategies = under_each_strategy(models[MODEL])
+        return models | {STRATEGY + name: each for name, each in strategies.items()}, seconds
 
     def _run_round(self, number: int) -> Answers:
         training, held_out, times = self.plan.split(number)
         models, seconds = self.fit(self.rows.take(training, times))
-        table, ask = self.rows.features.take(held_out), self.examiner
-        sheet = ask.sheet(models.pop(MODEL), table).assign(
-            round=number,
-            row=held_out,
-            **{name: ask.decisions(rival, table) for name, rival in models.items()},
-        )
+        table = self.rows.features.take(held_out)
+        sheet = self.examiner.sheet(models, table).assign(round=number, row=held_out)
         sizes = {name: each.n_splits_ for name, each in models.items() if name.startswith(SIZE)}
         facts = {"round": number, "trained": len(training), "seconds": seconds}
         return Answers(sheet, pd.DataFrame([facts | sizes]))
@@ -99,6 +99,8 @@ class Study:
         shared: dict[str, Any] = {"ignore": settings.ignore, "positive": model.positive}
         shared |= {"n_jobs": settings.n_jobs, "random_state": settings.seed}
         learners = {"cost_blind": CostSensitiveTreeClassifier(**shared)}
+        if settings.lookups and settings.model != "tree":
+            learners["price_blind"] = CostSensitiveTreeClassifier(model.costs, **shared)
         # Leave-one-out would spend nearly all its time on the black box.
         if model.is_readable and "black_box" not in models and settings.method != "leave-one-out":
             learners["black_box"] = BoostedTreesClassifier(

@@ -9,6 +9,7 @@ import pandas as pd
 
 from csdt_lib.costs.costs import Costs, plain
 from csdt_lib.evaluation.truth import Truth
+from csdt_lib.lookups.billing import replay
 from csdt_lib.tables.columns import as_table
 
 
@@ -23,5 +24,9 @@ def savings_scorer(costs: Costs, positive: Any) -> Callable[[Any, Any, Any], flo
 def _savings(estimator: Any, X: Any, y: Any, *, costs: Costs, positive: Any) -> float:
     classes = [plain(label) for label in estimator.classes_]
     truth = Truth.of(as_table(X), pd.Series(y), costs, classes, positive)
-    _, savings = truth.saved(pd.Index(classes).get_indexer(estimator.predict(X)))
+    if getattr(estimator, "lookups", None):
+        said = replay(estimator.model_, X)
+        _, savings = truth.saved(said.decisions, said.fees)
+    else:
+        _, savings = truth.saved(pd.Index(classes).get_indexer(estimator.predict(X)))
     return math.nan if savings is None else savings

@@ -75,9 +75,9 @@ class Truth:
     def incurred(self, decisions: Integers) -> Floats:
         return self.costs[np.arange(len(decisions)), decisions]
 
-    def saved(self, decisions: Integers) -> tuple[float, float | None]:
-        """The money that these decisions save, and its share of the baseline cost."""
-        money = self.baseline_cost - self.total(self.incurred(decisions))
+    def saved(self, decisions: Integers, fees: Floats | float = 0) -> tuple[float, float | None]:
+        """What these decisions save after the look-ups' fees, and its share of the baseline."""
+        money = self.baseline_cost - self.total(self.incurred(decisions) + fees)
         return money, share(money, self.baseline_cost)
 
 

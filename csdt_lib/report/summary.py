@@ -112,6 +112,12 @@ def details(result: Evaluation, top_cards: int) -> Iterator[str]:
     else:
         macro = result.classification.macro
         yield f"Mean over the classes: F1 {decimal(macro.f1)}, AUC {decimal(macro.auc)}"
+    if result.prices or result.waiting:
+        errors = result.model_cost - result.prices - result.waiting
+        yield (
+            f"Total cost {money(result.model_cost)}: errors {money(errors)}, look-ups' prices "
+            f"{money(result.prices)}, waiting {money(result.waiting)}"
+        )
     if result.card_precision is not None:
         yield f"Card precision at {top_cards}: {percent(result.card_precision)}"
     if current := result.comparison.current:

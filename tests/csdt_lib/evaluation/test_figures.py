@@ -12,7 +12,7 @@ from csdt_lib.evaluation.truth import Truth
 def judged(actual, flagged, amount):
     table, costs = pd.DataFrame({"amount": amount}), Costs(fn="amount", fp=5, tp=5)
     truth, flagged = Truth.of(table, pd.Series(actual), costs, [0, 1], 1), np.array(flagged)
-    return Judged(truth, flagged, np.eye(2)[flagged])
+    return Judged(truth, flagged, np.eye(2)[flagged], np.zeros((len(flagged), 2)))
 
 
 WORKED = judged(
@@ -58,7 +58,12 @@ def noisy_answers(classes):
     chances = random.dirichlet(np.ones(classes), 30)[random.integers(30, size=900)]
     actual = random.multinomial(1, chances).argmax(axis=1)
     truth = Truth.of(pd.DataFrame(index=range(900)), pd.Series(actual), Costs(), range(classes), 1)
-    return Judged(truth.take(slice(None), random.random(900)), chances.argmax(axis=1), chances)
+    return Judged(
+        truth.take(slice(None), random.random(900)),
+        chances.argmax(axis=1),
+        chances,
+        np.zeros((900, 2)),
+    )
 
 
 @pytest.mark.parametrize("classes", [2, 4])

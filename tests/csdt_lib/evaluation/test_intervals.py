@@ -15,7 +15,12 @@ def judged(rows, seed):
     table = pd.DataFrame({"amount": random.lognormal(3.5, 1, rows)})
     labels, costs = pd.Series(random.random(rows) < risk), Costs(fn="amount", fp=5, tp=5)
     truth = Truth.of(table, labels, costs, [False, True], True)
-    return Judged(truth, (risk * table.amount > 5).to_numpy(int), np.c_[1 - risk, risk])
+    return Judged(
+        truth,
+        (risk * table.amount > 5).to_numpy(int),
+        np.c_[1 - risk, risk],
+        np.zeros((len(risk), 2)),
+    )
 
 
 def test_the_intervals_cover_the_truth_in_90_to_99_of_100_runs():
