@@ -1,6 +1,7 @@
 """Every sampler and reduct through the whole flow: its time, and its AUC with shuffled labels."""
 
 import argparse
+import logging
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -55,7 +56,7 @@ def main() -> None:
     parser.add_argument("--model", default="tree")
     parser.add_argument("--shuffle", action="store_true")
     options = parser.parse_args()
-    os.environ["PREFECT_LOGGING_LEVEL"] = "ERROR"
+    logging.disable(logging.WARNING)
     with TemporaryDirectory() as folder, prefect_server():
         header = ["Method", "AUC", "Savings", "Mean risk / base rate", "Seconds"]
         print_table(header, rows(options, Path(folder)))
