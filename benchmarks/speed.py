@@ -150,16 +150,21 @@ def best_times(runs: dict[str, Run], repeats: int) -> dict[str, float]:
 
 
 def memory_row(name: str) -> list[str]:
-    """Linux only: its kernel keeps the exact peak, where sampling would miss a short one."""
     table, actual, costs = load(name)
     few = slice(None, None, len(table) // WARM_UP_ROWS + 1)
     CostSensitiveTreeClassifier(costs).fit(table[few], actual[few])
+    added = added_peak(partial(CostSensitiveTreeClassifier(costs).fit, table, actual))
+    size = table.memory_usage(deep=True).sum()
+    return [name, f"{size / 1e6:.0f}", f"{added / 1e6:.0f}", f"{added / size:.2f}"]
+
+
+def added_peak(run: Run) -> int:
+    """Linux only: its kernel keeps the exact peak, where sampling would miss a short one."""
     release_freed_memory()
     Path("/proc/self/clear_refs").write_text("5")  # resets the peak
     before = peak_bytes()
-    CostSensitiveTreeClassifier(costs).fit(table, actual)
-    added, size = peak_bytes() - before, table.memory_usage(deep=True).sum()
-    return [name, f"{size / 1e6:.0f}", f"{added / 1e6:.0f}", f"{added / size:.2f}"]
+    run()
+    return peak_bytes() - before
 
 
 def release_freed_memory() -> None:

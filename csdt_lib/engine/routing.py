@@ -86,6 +86,22 @@ def node_weights(tree: Routes, bins: Bins, weights: Floats | None) -> Floats:
     return totals
 
 
+@kernel
+def largest_outputs(sums: Floats, count: int) -> NDArray[np.int64]:
+    """For each row, its `count` largest outputs above 0, and then -1. It uses up `sums`."""
+    picks = np.empty((sums.shape[1], count), np.int64)
+    for row in range(len(picks)):
+        for rank in range(count):
+            best, largest = -1, 0.0
+            for output in range(len(sums)):
+                if sums[output, row] > largest:
+                    best, largest = output, sums[output, row]
+            picks[row, rank] = best
+            if best >= 0:
+                sums[best, row] = 0.0
+    return picks
+
+
 @inner
 def partition(rows: Rows, spare: Rows, bins: Bins, column: Any, goes_left: Bins) -> int:
     """Move the rows that go left to the front, in order and without branches; count them."""
@@ -105,33 +121,35 @@ def partition(rows: Rows, spare: Rows, bins: Bins, column: Any, goes_left: Bins)
 def add_values(forest: Forest, bins: Bins, sums: Floats, first_row: int) -> None:
     """Add each tree's leaf value for row i of `bins` to `sums[output, first_row + i]`."""
     rows, spare = np.empty(_TILE_ROWS, np.uint32), np.empty(_TILE_ROWS, np.uint32)
-    spans = np.empty((len(forest.values), 2), np.int64)
+    waiting = np.empty((min(len(bins), _TILE_ROWS) + 2, 3), np.int64)
     for start in range(0, len(bins), _TILE_ROWS):
         tile = bins[start : start + _TILE_ROWS]
         for tree in range(len(forest.starts) - 1):
             for i in range(len(tile)):
                 rows[i] = i
-            spans[0, 0], spans[0, 1] = 0, len(tile)
-            _descend(forest, tree, tile, rows, spare, spans, sums[:, first_row + start :])
+            _descend(forest, tree, tile, rows, spare, waiting, sums[:, first_row + start :])
 
 
 @inner
 def _descend(
-    forest: Forest, tree: int, bins: Bins, rows: Rows, spare: Rows, spans: Any, sums: Floats
+    forest: Forest, tree: int, bins: Bins, rows: Rows, spare: Rows, waiting: Any, sums: Floats
 ) -> None:
-    routes, root = forest.routes, forest.starts[tree]
-    for node in range(root, forest.starts[tree + 1]):
-        start, stop = spans[node - root, 0], spans[node - root, 1]
+    """Only nodes that rows reach are visited. Each waits with the start and stop of its rows."""
+    routes, root, count = forest.routes, forest.starts[tree], 1
+    waiting[0, 0], waiting[0, 1], waiting[0, 2] = root, 0, len(bins)
+    while count:
+        count -= 1
+        node, start, stop = waiting[count, 0], waiting[count, 1], waiting[count, 2]
         if routes.column[node] == LEAF:
             for entry in range(forest.values.shape[1]):
                 value, out = forest.values[node, entry], sums[forest.outputs[node] + entry]
                 if value != 0:
                     for row in rows[start:stop]:
                         out[row] += value
-        else:
-            column, left = np.uint32(routes.column[node]), routes.left[node]
-            middle = start + partition(
-                rows[start:stop], spare, bins, column, routes.goes_left[node]
-            )
-            spans[left, 0], spans[left, 1] = start, middle
-            spans[left + 1, 0], spans[left + 1, 1] = middle, stop
+            continue
+        column, left = np.uint32(routes.column[node]), root + routes.left[node]
+        middle = start + partition(rows[start:stop], spare, bins, column, routes.goes_left[node])
+        waiting[count, 0], waiting[count, 1], waiting[count, 2] = left, start, middle
+        count += middle > start
+        waiting[count, 0], waiting[count, 1], waiting[count, 2] = left + 1, middle, stop
+        count += stop > middle

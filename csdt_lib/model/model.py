@@ -1,11 +1,11 @@
 """The frozen model: it decides, explains, exports and saves, whichever estimator made it."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ from csdt_lib.errors import InputError, require_columns
 from csdt_lib.model.definition import FORMAT_VERSION, Definition
 from csdt_lib.model.exports import graphviz
 from csdt_lib.model.fetching.advice import advise
+from csdt_lib.model.one_row import RowScorer
 from csdt_lib.model.reasons import Explainer
 from csdt_lib.model.scorer import Scorer
 from csdt_lib.model.text import to_text
@@ -66,6 +67,14 @@ class Model(Definition):
         }
         return pd.DataFrame(columns, index=table.index)
 
+    def score_one(self, row: Mapping[str, Any]) -> dict[str, Any]:
+        """What `score_rows` gives, for one row given as a dict, in microseconds."""
+        scored = (
+            self._row_scorer.score(row)
+            or self.score_rows(pd.DataFrame([dict(row)])).to_dict("records")[0]
+        )
+        return cast(dict[str, Any], scored)
+
     def rule_of(self, table: Any) -> Integers:
         """For a tree, each row's position in `rules()`; -1 if it is shared between several."""
         position = np.full(len(self.trees[0].nodes), -1)
@@ -113,6 +122,11 @@ class Model(Definition):
     def save(self, path: str | PathLike[str]) -> None:
         Path(path).write_bytes(self.to_json().encode())
 
+    def __getstate__(self) -> dict[Any, Any]:
+        """Without what is cached, which holds closures."""
+        fields = {name: getattr(self, name) for name in Model.model_fields}
+        return super().__getstate__() | {"__dict__": fields}
+
     def _repr_html_(self) -> str:
         from csdt_lib.report.notebook import model_html
 
@@ -125,6 +139,10 @@ class Model(Definition):
     @cached_property
     def _explainer(self) -> Explainer:
         return Explainer(self.scorer)
+
+    @cached_property
+    def _row_scorer(self) -> RowScorer:
+        return RowScorer(self.scorer, self._explainer)
 
     @cached_property
     def _labels(self) -> NDArray[Any]:

@@ -1,6 +1,8 @@
 """A frozen model laid out for the engine: rows are binned by the model's own cuts, then routed."""
 
-from collections.abc import Callable, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, TypeVar
@@ -34,7 +36,7 @@ class _Input:
     def __init__(self, column: Column, by_level: bool, splits: list[Split], mixes: bool) -> None:
         self.column, self._by, self._mixes = column, splits[0].by, mixes
         self.named = sorted({level for split in splits for level in split.levels})
-        cuts = sorted({split.cut for split in splits if split.cut is not None})
+        cuts = self._cuts = sorted({split.cut for split in splits if split.cut is not None})
         self.edges: Floats | None = None if by_level else np.array(cuts, np.float64)
         if len(self.named) > _ROOM:
             raise InputError(f"The model names more than {_ROOM} levels of {column.name!r}.")
@@ -52,6 +54,27 @@ class _Input:
         table = self.column.table_by(self._by)
         bands = np.array([*table.bands, table.default_band], np.uint8)
         return bands[positions(levels, self.column.levels)][codes]
+
+    def bin_of(self, value: Any) -> int:
+        """What `read` and the binner make of one value. A number must be a plain one, or None."""
+        if self.column.kind != "text":
+            return (
+                MISSING_BIN
+                if value is None or value != value
+                else bisect_left(self._cuts, float(value)) + 1
+            )
+        if (known := self._bin_of_level.get(value)) is None:
+            return self._bins_of([value])[0]
+        return known
+
+    @cached_property
+    def _bin_of_level(self) -> dict[str | None, int]:
+        levels = [*self.column.levels, None]
+        return dict(zip(levels, self._bins_of(levels), strict=True))
+
+    def _bins_of(self, values: list[Any]) -> list[int]:
+        read, out = self.read(pd.Series(values, dtype=object)), np.empty((len(values), 1), np.uint8)
+        return list(Binner([self.edges]).bin_block([read], slice(None), out)[:, 0].tolist())
 
     def mark(self, split: Split, goes_left: Bins) -> None:
         if self.edges is None:
@@ -97,6 +120,9 @@ class Predictor:
             return function(rows, self._binner.bin_block(columns, rows, bins))
 
         return thread_map(run, blocks(len(table), self._binner.block_rows) or [slice(0, 0)], n_jobs)
+
+    def bins_of_one(self, row: Mapping[str, Any]) -> Bins:
+        return np.array([[each.bin_of(row[each.column.name]) for each in self._inputs]], np.uint8)
 
     def test_of(self, split: Split) -> tuple[int, Bins]:
         """The input that a split reads, and for each of its bins whether it goes left."""

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from csdt_lib.engine.binning import Bins
-from csdt_lib.engine.routing import Forest
+from csdt_lib.engine.routing import Forest, largest_outputs
 from csdt_lib.model.predictor import Predictor
 from csdt_lib.model.rules import joined
 from csdt_lib.model.scorer import Scorer
@@ -39,12 +39,15 @@ class Explainer:
         picks = self._scorer.by_blocks(table, lambda _, bins: self._pick(bins))
         shape = (len(self._texts) + 1,) * picks.shape[1]
         codes, distinct = pd.factorize(np.ravel_multi_index(tuple(picks.T + 1), shape))
+        parts = np.transpose(np.unravel_index(distinct, shape)) - 1
+        return pd.Categorical(list(map(self._spelled, parts.tolist()))).take(codes)
+
+    def reason_of_one(self, bins: Bins) -> str:
+        return self._spelled(self._pick(bins)[0].tolist())
+
+    def _spelled(self, parts: list[int]) -> str:
         otherwise = NO_RULE if self._model.voting else NOTHING_RAISES
-        spelled = [
-            "; ".join(self._texts[part - 1] for part in parts if part) or otherwise
-            for parts in zip(*np.unravel_index(distinct, shape), strict=True)
-        ]
-        return pd.Categorical(spelled).take(codes)
+        return "; ".join(self._texts[part] for part in parts if part >= 0) or otherwise
 
     def _of_the_keenest_member(self, table: pd.DataFrame) -> "pd.Categorical[str]":
         pairs = zip(self._model.members, self._scorer.members, strict=True)
@@ -116,8 +119,6 @@ def _heaviest(
     forest = forest._replace(outputs=np.concatenate(parts))
 
     def pick(bins: Bins) -> Integers:
-        sums = forest.sums(bins, max(1, n_parts)).T
-        order = np.argsort(-sums, axis=1, kind="stable")[:, :MAX_PARTS]
-        return np.where(np.take_along_axis(sums, order, axis=1) > 0, order, -1)
+        return largest_outputs(forest.sums(bins, n_parts + 1), MAX_PARTS)
 
     return pick

@@ -16,7 +16,7 @@ from csdt_lib.engine.routing import Forest, leaves_of
 from csdt_lib.model.definition import TIE_BREAK, Definition, Member
 from csdt_lib.model.parts import Tree, Voting
 from csdt_lib.model.predictor import Predictor
-from csdt_lib.tables.columns import Floats, Integers
+from csdt_lib.tables.columns import Flags, Floats, Integers
 
 
 class Scorer:
@@ -47,14 +47,14 @@ class Scorer:
     def risk(self, table: pd.DataFrame, n_jobs: int | None = None) -> Floats:
         if self.members:
             return self.probabilities(table, n_jobs)[:, self.model.positive_index]
-        return self.by_blocks(table, lambda _, bins: self._risk(bins), n_jobs)
+        return self.by_blocks(table, lambda _, bins: self.risk_of(bins), n_jobs)
 
     def decide(self, table: pd.DataFrame, n_jobs: int | None = None) -> Integers:
         if self.members or not self.model.is_binary:
             return self.decisions(table, self.probabilities(table, n_jobs))
         costs = self.model.costs.per_row(table)
         return self.by_blocks(
-            table, lambda rows, bins: self._either(costs.take(rows), self._risk(bins)), n_jobs
+            table, lambda rows, bins: self._either(costs.take(rows), self.risk_of(bins)), n_jobs
         )
 
     def decisions(self, table: pd.DataFrame, chances: Floats) -> Integers:
@@ -77,12 +77,15 @@ class Scorer:
     ) -> NDArray[Any]:
         return np.concatenate(self.predictor.map_blocks(table, function, n_jobs))
 
-    def _either(self, costs: RowCosts, risk: Floats) -> Integers:
+    def flags(self, costs: RowCosts, risk: Floats) -> Flags:
         threshold = self.model.threshold
-        flagged = costs.expected_saving(risk) > 0 if threshold is None else risk >= threshold
+        return costs.expected_saving(risk) > 0 if threshold is None else risk >= threshold
+
+    def _either(self, costs: RowCosts, risk: Floats) -> Integers:
+        flagged = self.flags(costs, risk)
         return (flagged if self.model.positive_index else ~flagged).view(np.uint8)
 
-    def _risk(self, bins: Bins) -> Floats:
+    def risk_of(self, bins: Bins) -> Floats:
         model = self.model
         if model.form == "tree" and not model.mixes:
             return np.asarray(self._risks.sums(bins)[0])
@@ -102,11 +105,11 @@ class Scorer:
             return _in_proportion(self._forest.sums(bins, size)).T
         if not model.is_binary:
             return self._linked(self._forest.sums(bins, size)).T
-        risk = self._risk(bins)
+        risk = self.risk_of(bins)
         return np.column_stack([1 - risk, risk][:: 1 if model.positive_index else -1])
 
     def _linked(self, sums: Floats) -> Floats:
-        return probabilities_of(np.array(self.model.intercept)[:, None] + self.model.scale * sums)
+        return probabilities_of(self._intercept + self.model.scale * sums)
 
     def _mixed(self, bins: Bins) -> tuple[Floats, Integers]:
         return mixed(self.predictor.routes[0], self._shares, self._values[0], bins)
@@ -118,6 +121,10 @@ class Scorer:
         votes = np.broadcast_to((sums[:size] + sums[size]).T, (len(bins), size))
         has_a_rule = votes.any(axis=1, keepdims=True)
         return np.where(has_a_rule, _in_proportion((votes / voting.weights).T).T, voting.default)
+
+    @cached_property
+    def _intercept(self) -> Floats:
+        return np.array(self.model.intercept)[:, None]
 
     @cached_property
     def _values(self) -> list[Floats]:

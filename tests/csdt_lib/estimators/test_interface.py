@@ -170,3 +170,5 @@ def test_a_table_that_cannot_be_scored_is_refused(make, payments):
     ]:
         with pytest.raises(InputError, match=cause):
             model.predict(bad)
+        with pytest.raises(InputError, match=cause):
+            model.model_.score_one(bad.iloc[0].to_dict())

@@ -78,7 +78,7 @@ def test_a_saved_model_decides_as_predict_does(fitted, new_rows, tmp_path):
 
 
 def test_a_pickled_estimator_decides_as_predict_does(fitted, new_rows):
-    expected = fitted.predict(new_rows)
+    expected = fitted.model_.score_rows(new_rows)["decision"]
     copy = pickle.loads(pickle.dumps(fitted))
     assert_array_equal(copy.predict(new_rows), expected)
     assert copy.model_ == fitted.model_
@@ -93,6 +93,13 @@ def test_scored_rows_agree_with_predict(fitted, new_rows):
     assert_array_equal(scored["decision"], fitted.predict(table))
     decided = scored[scored["expected_saving"] != 0]
     assert_array_equal(decided["expected_saving"] > 0, decided["decision"] == model.positive)
+
+
+def test_a_dict_is_scored_as_its_row_is(fitted, new_rows):
+    model = fitted.model_
+    rows = new_rows[280::7][: 25 if model.trees and model.is_binary else 2]
+    scored = pd.DataFrame(map(model.score_one, rows.to_dict("records")), rows.index)
+    pd.testing.assert_frame_equal(scored, model.score_rows(rows).astype(scored.dtypes), rtol=1e-12)
 
 
 def test_a_row_is_scored_alike_alone_or_among_many(fitted, new_rows):
