@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from csdt_lib.tables.columns import Floats
 
 @dataclass(frozen=True)
 class Priced(ABC):
-    """`by_gain` offers the direct-cost gain, unless a chooser says otherwise."""
+    """The tally holds each class's rows, and then what each decision would cost on them."""
 
     by_gain: ByGain
     tolls: Tolls
@@ -74,13 +74,8 @@ class Ni(Priced):
 class Liu(Priced):
     """Information gain, times the correlation degree and the ratio of performance to price."""
 
-    def offers(self, tally: Tally) -> Offers:
-        search = self.by_gain.search
-        entropy = search._replace(criterion=ENTROPY, first=1, stop=1 + search.n_classes)
-        return self.by_gain.offers(tally, entropy)
-
     def scores(self, tally: Tally, offers: Offers, toll: Toll) -> Floats:
-        scores, size, first = offers.gains.copy(), _size(tally), self.by_gain.search.first
+        scores, size, first = offers.gains.copy(), _size(tally), 1 + self.by_gain.search.n_classes
         for column in np.flatnonzero(scores > 0).tolist():
             entries = tally.entries(column)
             branches = offers.branches[entries]
@@ -93,16 +88,20 @@ class Liu(Priced):
 
 
 @dataclass(frozen=True)
-class NetInformation(Priced):
-    """Cost-weighted information gain, at `worth` for a nat, less price and waiting.
+class NetGain(Priced):
+    """Gain less price and waiting."""
 
-    Unlike the direct-cost gain, it sees a test that changes no decision until another follows.
-    """
-
-    worth: float = 1.0
+    worth: float = 1.0  # of one unit of gain, in money
 
     def scores(self, tally: Tally, offers: Offers, toll: Toll) -> Floats:
         return offers.gains - _size(tally) * (toll.price + toll.wait) / self.worth
+
+
+def by_information(by_gain: ByGain) -> ByGain:
+    """Unlike direct cost, entropy sees a test that changes no decision until another follows."""
+    search = by_gain.search
+    entropy = search._replace(criterion=ENTROPY, first=1, stop=1 + search.n_classes)
+    return replace(by_gain, search=entropy)
 
 
 def _size(tally: Tally) -> float:

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated, Self
 from pydantic import Field, FiniteFloat, model_validator
 
 from csdt_lib.settings.base import Flag, Settings
-from csdt_lib.settings.lookups import Lookup as Lookup
 
 if TYPE_CHECKING:
     from csdt_lib.costs.costs import Costs

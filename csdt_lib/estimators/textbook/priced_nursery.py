@@ -13,7 +13,7 @@ from csdt_lib.estimators.textbook import pruning as textbook
 from csdt_lib.estimators.textbook.criteria import CRITERIA
 from csdt_lib.estimators.textbook.nursery import Nursery
 from csdt_lib.estimators.training import Training
-from csdt_lib.lookups.criteria import Ling, Liu, NetInformation, Ni, Priced, Yuan
+from csdt_lib.lookups.criteria import Ling, Liu, NetGain, Ni, Priced, Yuan, by_information
 from csdt_lib.lookups.pruning import Auditor, Grower
 from csdt_lib.lookups.tolls import Tolls
 from csdt_lib.model.model import Model
@@ -22,14 +22,11 @@ from csdt_lib.rough_sets.reducer import RoughSetReducer
 from csdt_lib.tables.columns import Flags, Floats
 
 PRUNINGS = ("cost-complexity", "money", "money-in-training", "none")
-# What a nat is worth, in units where a test that settles an even node is worth its errors.
-WORTHS = (2.0, 0.5, 8.0)
-CHARGES = 2.0 ** np.arange(-1, 7)  # for a test, in errors on a typical row of the rare class
+# What information is worth. At 1, a test that settles an even node is worth the errors it ends.
+WORTHS = (1.0, 4.0)
 PRIOR_ROWS = 2.0
+SHARE_RECOVERED = 0.5  # of a row's expected regret, by a look-up that is worth having
 FOLDS, ROWS_WORTH_JUDGING = 5, 20_000
-
-_TEXTBOOK: dict[str, type[Priced]] = {"ling": Ling, "yuan": Yuan, "ni": Ni, "liu": Liu}
-_DIRECT_COST = replace(CRITERIA["direct-cost"], weighs_costs=False)
 
 
 class PricedNursery:
@@ -44,14 +41,18 @@ class PricedNursery:
     ) -> None:
         if criterion == "liu":
             training = _reduced(training, generator)
-        counted = _DIRECT_COST if criterion in _TEXTBOOK else CRITERIA["cost-entropy"]
-        self._training, self._criterion, self._generator = training, criterion, generator
-        self._nursery = Nursery.of(training, counted, exact, workers)
-        self._examples, self._tariff = self._nursery.examples, tariff
+        self._training, self._tariff = training, tariff
+        self._criterion, self._generator = criterion, generator
+        nursery = Nursery.of(training, CRITERIA["direct-cost"], exact, workers)
+        weights, self._regrets = nursery.examples.weights, _class_regrets(training)
+        # In money. A row's own regret would let a few large ones decide.
+        mass = weights if criterion == "liu" else weights * self._regrets[training.codes]
+        self._nursery = nursery.reweighted(weights, mass)
+        self._examples = self._nursery.examples
         self._tolls = Tolls(tariff, [each.column for each in self._examples.binned.features])
 
     def growers(self, splits: str, min_rows: float, depth: int, budget: float) -> list[Grower]:
-        """The first is the one to use where they cannot be compared."""
+        """The first is used unless another is clearly better."""
         choosers = self._choosers(self._nursery.by_gain(splits, min_rows), budget)
         grow = partial(self._nursery.grow, min_rows=min_rows, depth=depth)
         return [partial(grow, choose=each) for each in choosers]
@@ -61,22 +62,24 @@ class PricedNursery:
         if pruning != "cost-complexity" or not training.can_hold_out:
             pruner = textbook.Pruner(nursery, growers[0], self._generator, toll=self._toll)
             return nursery.freeze(textbook.PRUNINGS[pruning](pruner), mixes=False)
-        splits = [tuple(map(Cases, each)) for each in training.inner_splits(FOLDS, self._generator)]
+        splits = list(training.inner_splits(FOLDS, self._generator))
         needed = math.ceil(FOLDS * ROWS_WORTH_JUDGING / len(training.codes))
-        folds = [(learnt, held_out) for learnt, held_out in splits[:needed]]
-        charges = CHARGES * self._mean_regret(training.rare)
-        root = Auditor(self._examples, self._loss, self._toll, charges).best(growers, folds)
-        return nursery.freeze(root, mixes=False, chances=self._chances)
+        folds = [(Cases(learnt), Cases(held_out)) for learnt, held_out in splits[:needed]]
+        one_error = float(self._regrets[training.class_weights.argmin()])
+        auditor = Auditor(self._examples, self._loss, self._gate, one_error)
+        return nursery.freeze(auditor.best(growers, folds), mixes=False, chances=self._chances)
 
-    def _choosers(self, by_gain: ByGain, budget: float) -> list[Priced]:
-        if self._criterion in _TEXTBOOK:
-            return [_TEXTBOOK[self._criterion](by_gain, self._tolls, budget)]
-        unit = self._mean_regret(slice(None)) / (2 * math.log(2))
-        return [NetInformation(by_gain, self._tolls, budget, unit * each) for each in WORTHS]
-
-    def _mean_regret(self, rows: Flags | slice) -> float:
-        regret, weights = self._training.stakes.regret.clip(0), self._examples.weights
-        return float(np.average(regret[rows], weights=weights[rows])) or 1.0
+    def _choosers(self, by_cost: ByGain, budget: float) -> list[Priced]:
+        terms, by_entropy = (self._tolls, budget), by_information(by_cost)
+        informed = (NetGain(by_entropy, *terms, each / (2 * math.log(2))) for each in WORTHS)
+        choosers: dict[str, list[Priced]] = {
+            "price-aware": [NetGain(by_cost, *terms), *informed],
+            "ling": [Ling(by_cost, *terms)],
+            "yuan": [Yuan(by_cost, *terms)],
+            "ni": [Ni(by_cost, *terms)],
+            "liu": [Liu(by_entropy, *terms)],
+        }
+        return choosers[self._criterion]
 
     def _chances(self, node: Node) -> Floats:
         """A small leaf is drawn towards the base rates, or it would promise a certain answer."""
@@ -85,25 +88,36 @@ class PricedNursery:
 
     def _loss(self, node: Node, cases: Cases) -> float:
         paid = self._training.paid(self._chances(node), cases.rows)
-        return float(cases.weigh(self._examples.weights) @ paid)
+        return float((cases.weigh(self._examples.weights) * paid).sum())
 
-    def _toll(self, node: Node, cases: Cases, path: tuple[int, ...]) -> float:
-        """A row with less at stake than the toll will decline, and lose at most that stake."""
-        assert node.test
-        training, toll, column = self._training, self._tolls.after(path), node.test.column
-        each = toll.price[column] + toll.wait[column]
-        if not each or not self._tariff.declines:
-            return 0.0
-        weights = cases.weigh(self._examples.weights)
-        if self._criterion == "ling":
-            branches = node.test.branches(self._examples.values(column, cases.rows))
-            weights = weights * (branches != node.test.missing)
-        if training.is_binary and training.costs.columns:
+    def _gate(self, node: Node, cases: Cases, path: tuple[int, ...]) -> tuple[Flags, float]:
+        """Rows with little at stake will decline, so they must not count against the test."""
+        training, fee, buy = self._training, self._fee(node, path), np.ones(len(cases.rows), bool)
+        if fee and training.is_binary and training.costs.columns:
             risk = self._chances(node)[training.positive_index]
             costs = training.row_costs.take(cases.rows)
             stake = np.minimum(risk * costs.catch_gain, (1 - risk) * costs.alarm_loss)
-            each = stake.clip(0, each)
-        return float((weights * each).sum())
+            buy = SHARE_RECOVERED * stake > fee
+        return buy, self._toll(node, Cases(cases.rows[buy]), path) if fee else 0.0
+
+    def _toll(self, node: Node, cases: Cases, path: tuple[int, ...]) -> float:
+        assert node.test
+        weights = cases.weigh(self._examples.weights)
+        if self._criterion == "ling":
+            branches = node.test.branches(self._examples.values(node.test.column, cases.rows))
+            weights = weights[branches != node.test.missing]
+        return self._fee(node, path) * float(weights.sum())
+
+    def _fee(self, node: Node, path: tuple[int, ...]) -> float:
+        assert node.test
+        toll, column = self._tolls.after(path), node.test.column
+        return float(toll.price[column] + toll.wait[column]) if self._tariff.declines else 0.0
+
+
+def _class_regrets(training: Training) -> Floats:
+    """What a wrong decision costs on each class's mean row; 1 where it costs nothing."""
+    totals = np.bincount(training.codes, training.row_weights * training.stakes.regret.clip(0))
+    return np.where(totals > 0, totals / training.class_weights, 1.0)
 
 
 def _reduced(training: Training, generator: np.random.Generator) -> Training:
