@@ -39,7 +39,7 @@ class Changes(Plain):
     added: tuple[str, ...]
     removed: tuple[str, ...]
     moved: tuple[tuple[str, str], ...]
-    """Rules of the same tests with other cuts or another value: as they were, and as they are."""
+    """Rules of the same tests with nearby cuts or another value: as they were, and as they are."""
     unchanged: int
     columns_added: tuple[str, ...]
     columns_removed: tuple[str, ...]

@@ -2,14 +2,16 @@
 
 import re
 from itertools import chain
+from math import inf
 
 from csdt_lib.model.model import Model
 from csdt_lib.model.rules import Rule
 from csdt_lib.verdict import Changes
 
-_NUMBER = re.compile(r"(?<![\w.])-?\d[\d.]*(e[+-]?\d+)?(?!\w)")
+MAX_MOVE = 0.3  # of a cut's size; beyond it, a rule is another rule
+_NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?(?:e[+-]?\d+)?(?![\w.])")
 
-Worded = dict[str, frozenset[str]]  # each rule in words, and its tests without their cuts
+Tests = dict[str, list[float]]  # each of a rule's conditions without its cuts, and those cuts
 
 
 def changes_between(old: Model, new: Model) -> Changes:
@@ -18,9 +20,11 @@ def changes_between(old: Model, new: Model) -> Changes:
     removed = [text for text in before if text not in after]
     added, moved = [], []
     for text in (text for text in after if text not in before):
-        if earlier := next((each for each in removed if before[each] == after[text]), None):
-            removed.remove(earlier)
-            moved.append((earlier, text))
+        moves = ((_move(before[each], after[text]), each) for each in removed)
+        move, nearest = min(moves, default=(inf, ""))
+        if move <= MAX_MOVE:
+            removed.remove(nearest)
+            moved.append((nearest, text))
         else:
             added.append(text)
     return Changes(
@@ -33,14 +37,23 @@ def changes_between(old: Model, new: Model) -> Changes:
     )
 
 
-def _worded(model: Model) -> Worded:
+def _move(old: Tests, new: Tests) -> float:
+    """The furthest that any cut has moved, if the two rules make the same tests."""
+    if old.keys() != new.keys():
+        return inf
+    cuts = (pair for test in old for pair in zip(old[test], new[test], strict=False))
+    return max((abs(a - b) / max(abs(a), abs(b)) for a, b in cuts if a != b), default=0)
+
+
+def _worded(model: Model) -> dict[str, Tests]:
     if not model.is_readable:
         return {}
     rules = chain(*model.lines()) if model.form == "scorecard" else model.rules()
     return {
-        f"{_value(rule, model)}: {rule.text}": frozenset(
-            _NUMBER.sub("#", condition) for condition in rule.conditions
-        )
+        f"{_value(rule, model)}: {rule.text}": {
+            _NUMBER.sub("#", each): list(map(float, _NUMBER.findall(each)))
+            for each in rule.conditions
+        }
         for rule in sorted(rules, key=lambda rule: -rule.value)
     }
 

@@ -87,6 +87,6 @@ def _score(trial: Trial) -> str:
         for side in (trial.challenger, trial.champion)
     )
     return (
-        f"On {trial.rows:,} rows that neither learnt from it saves {ours}, and the live model "
+        f"On {trial.rows:,} rows that neither learnt from, it saves {ours}, and the live model "
         f"{theirs}; the margin is {trial.margin * 100:g} points."
     )
