@@ -27,7 +27,7 @@ def main(source: str) -> None:
     with TemporaryDirectory() as folder:
         path = Path(folder, "payments.csv")
         duckdb.read_parquet(source).write_csv(str(path))
-        expected = pd.read_csv(path, parse_dates=[TIME], float_precision="round_trip")
+        expected = pd.read_csv(path, parse_dates=[TIME])
         pd.testing.assert_frame_equal(read_table(path), expected, check_exact=True)
         del expected
         runs = {

@@ -10,7 +10,8 @@ from csdt_lib.errors import InputError, require_columns
 from csdt_lib.evaluation.leaks import ids_and_times
 from csdt_lib.run_record import LeftOut
 from csdt_lib.settings.base import Settings
-from csdt_lib.settings.costs import CostSettings, Lookup
+from csdt_lib.settings.costs import CostSettings
+from csdt_lib.settings.lookups import Lookup
 from csdt_lib.tables.columns import kind_of
 from csdt_lib.tables.names import matching_names
 from csdt_lib.tables.privacy import private_columns

@@ -132,6 +132,7 @@ class Delimited:
 def _sniffed(head: list[str]) -> str:
     lines = islice(filter(str.strip, head), _SNIFFED_LINES)
     sample = "\n".join(line.rstrip("\r\n")[:_SNIFFED_WIDTH] for line in lines)
+    sample = sample.replace("'", "").replace("~", "")  # which it would take for quotes
     dialect = clevercsv.Sniffer().sniff(sample, delimiters=list(_SEPARATORS)) if sample else None
     return (dialect and dialect.delimiter) or ","
 

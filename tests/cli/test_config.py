@@ -37,7 +37,7 @@ def test_flags_win_over_the_file(config):
     ("model", "options"),
     [
         (None, {"max_splits": 32, "max_tables": 2}),
-        ("tree", {"max_leaves": 32, "max_tables": 2, "taught": False}),
+        ("tree", {"max_leaves": 32, "max_tables": 2, "taught": False, "rules": False}),
         ("boosted", {}),
     ],
 )
@@ -65,7 +65,7 @@ def test_paths_in_the_file_start_from_its_folder(config):
         ("max_leafs = 4\n" + TOML, "Did you mean 'max_leaves'"),
         (TOML + "tpp = 4", r"no setting 'costs\.tpp'"),
         ("folds = 1\n" + TOML, "folds"),
-        ("max_leaves = 4\n" + TOML, r"\(--max-leaves\): .* is tree, and the model is auto"),
+        ("max_leaves = 4\n" + TOML, r"\(--max-leaves\): .* is tree .*, and the model is auto"),
         ("taught = true\nmodel = 'scorecard'\n" + TOML, "--taught"),
         ("max_splits = 4\nmodel = 'tree'\n" + TOML, "--max-splits.* auto or scorecard"),
         ("max_tables = 0\nmodel = 'boosted'\n" + TOML, "--max-tables"),
@@ -92,5 +92,5 @@ def test_a_bad_file_is_refused_by_name(config, text, message):
 def test_every_setting_has_a_flag():
     flags = {parameter.name for parameter in typer.main.get_command(app).commands["train"].params}
     costs = {f"cost_{cell}" for cell in ("fn", "fp", "tp", "tn")}
-    tables = {"costs", "features", "lookups"}
-    assert flags - {"config"} == (set(TrainSettings.model_fields) - tables) | costs
+    only_in_files = {"compare", "costs", "features", "lookups"}
+    assert flags - {"config"} == (set(TrainSettings.model_fields) - only_in_files) | costs

@@ -17,7 +17,7 @@ from csdt_lib.tables.writing import write_table
 
 seeded = settings(derandomize=True, deadline=None, database=None)
 
-WORDS = st.text("abéß,;|\"'\n=<€", max_size=6).map(lambda text: f"w {'_'.join(text)}z")
+WORDS = st.text("abéß,;|\"'\n=<€", max_size=6).map(lambda text: f"w {len(text)}{'_'.join(text)}z")
 NAMES = st.text("xyÉ1 ,;:\"'.()%", max_size=6).map(lambda text: f"c{text}q")
 CELLS = [
     st.integers(-(10**14), 10**14),
