@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from csdt_lib.evaluation.answers import Examiner
+from csdt_lib.lookups.billing import Replay, billed
 from csdt_lib.model.model import Model
 from csdt_lib.promotion.sides import Challenger, Champion, Sample, positions_in
 from csdt_lib.recipe import fit_recipe
@@ -38,11 +39,11 @@ def hold_trial(challenger: Challenger, champion: Champion) -> Trial | None:
         return None
     ours = challenger.model if was_withheld else _refit(settings.recipe, rest, challenger)
     theirs = champion.model if is_new else _refit(recipe, rest, challenger)
-    our_decisions, their_decisions = (_decide(each, judged, challenger) for each in (ours, theirs))
+    we_say, they_say = (_decide(each, judged, challenger) for each in (ours, theirs))
 
-    def showing(decisions: Integers, refitted: bool) -> Showing:
-        money, savings = judged.truth.saved(decisions)
-        alerts = int((decisions == judged.truth.positive).sum())
+    def showing(said: Replay, refitted: bool) -> Showing:
+        money, savings = judged.truth.saved(said.decisions, said.fees)
+        alerts = int((said.decisions == judged.truth.positive).sum())
         return Showing(refitted=refitted, alerts=alerts, money_saved=money, savings=savings)
 
     return Trial(
@@ -50,9 +51,9 @@ def hold_trial(challenger: Challenger, champion: Champion) -> Trial | None:
         rows=len(judged),
         positives=int(judged.truth.is_case.sum()),
         margin=settings.margin,
-        challenger=showing(our_decisions, refitted=not was_withheld),
-        champion=showing(their_decisions, refitted=not is_new),
-        decisions_changed=int((our_decisions != their_decisions).sum()),
+        challenger=showing(we_say, refitted=not was_withheld),
+        champion=showing(they_say, refitted=not is_new),
+        decisions_changed=int((we_say.decisions != they_say.decisions).sum()),
     )
 
 
@@ -104,14 +105,15 @@ def _refit(recipe: RecipeSettings, rows: Sample, challenger: Challenger) -> Mode
     return fit_recipe(features, labels, recipe, challenger.model.positive).model
 
 
-def _decide(model: Model, rows: Sample, challenger: Challenger) -> Integers:
+def _decide(model: Model, rows: Sample, challenger: Challenger) -> Replay:
     """As evaluation decides, though a model may spell classes and columns its own way."""
     settings = challenger.settings
     examiner = Examiner(replace(rows.truth, classes=model.classes), settings, settings.budget)
     names = matching_names(rows.features.columns, model.columns_needed)
     table = rows.features.assign(**{new: rows.features[old] for old, new in names.items()})
-    decisions = examiner.decisions(model, table)
-    return positions_in(challenger.model, pd.Series(model.classes))[decisions]
+    said = examiner.ask(billed(model, settings), table)
+    positions = positions_in(challenger.model, pd.Series(model.classes))
+    return said._replace(decisions=positions[said.decisions])
 
 
 def _in_words(rows: Sample, is_new: bool) -> str:

@@ -34,8 +34,9 @@ class PriceAwareTreeClassifier(Classifier):
     >>> import pandas as pd
     >>> table = pd.DataFrame({"bureau": [0, 1] * 20})
     >>> tree = PriceAwareTreeClassifier(Costs(fn=50, fp=50), lookups={"bureau": {"price": 2}})
-    >>> tree.fit(table, table.bureau).model_.lookups
-    ('bureau',)
+    >>> model = tree.fit(table, table.bureau).model_
+    >>> model.score_rows(pd.DataFrame({"bureau": [None, 1]})).fetch.tolist()
+    ['bureau', '']
     """
 
     def __init__(

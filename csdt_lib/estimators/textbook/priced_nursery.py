@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from csdt_lib.costs.prospects import Prospects
 from csdt_lib.engine.classic.by_gain import ByGain
 from csdt_lib.engine.classic.nodes import Cases, Node
 from csdt_lib.engine.threads import Workers
@@ -43,6 +44,9 @@ class PricedNursery:
             training = _reduced(training, generator)
         self._training, self._tariff = training, tariff
         self._criterion, self._generator = criterion, generator
+        self._prospects = Prospects(
+            training.costs, training.classes, training.positive, training.table
+        )
         nursery = Nursery.of(training, CRITERIA["direct-cost"], exact, workers)
         weights, self._regrets = nursery.examples.weights, _class_regrets(training)
         # In money. A row's own regret would let a few large ones decide.
@@ -87,17 +91,15 @@ class PricedNursery:
         return np.asarray((node.counts + PRIOR_ROWS * prior) / (node.size + PRIOR_ROWS))
 
     def _loss(self, node: Node, cases: Cases) -> float:
-        paid = self._training.paid(self._chances(node), cases.rows)
+        decisions = self._prospects.expected(self._chances(node), cases.rows).argmin(axis=0)
+        paid = self._training.stakes.by_decision[decisions, cases.rows]
         return float((cases.weigh(self._examples.weights) * paid).sum())
 
     def _gate(self, node: Node, cases: Cases, path: tuple[int, ...]) -> tuple[Flags, float]:
         """Rows with little at stake will decline, so they must not count against the test."""
-        training, fee, buy = self._training, self._fee(node, path), np.ones(len(cases.rows), bool)
-        if fee and training.is_binary and training.costs.columns:
-            risk = self._chances(node)[training.positive_index]
-            costs = training.row_costs.take(cases.rows)
-            stake = np.minimum(risk * costs.catch_gain, (1 - risk) * costs.alarm_loss)
-            buy = SHARE_RECOVERED * stake > fee
+        fee, buy = self._fee(node, path), np.ones(len(cases.rows), bool)
+        if fee and self._training.costs.columns:
+            buy = SHARE_RECOVERED * self._prospects.at_stake(self._chances(node), cases.rows) > fee
         return buy, self._toll(node, Cases(cases.rows[buy]), path) if fee else 0.0
 
     def _toll(self, node: Node, cases: Cases, path: tuple[int, ...]) -> float:

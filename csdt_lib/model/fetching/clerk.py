@@ -14,7 +14,7 @@ from csdt_lib.settings.lookups import NO_TESTS
 from csdt_lib.tables.columns import Flags, Floats, Integers
 
 NO_STOP = -1
-_COSTS_IN_A_BLOCK = 2**18
+_CHANCES_IN_A_BLOCK = 2**17
 
 
 class Clerk:
@@ -66,7 +66,7 @@ class Clerk:
 
 
 def clerks(scorer: Scorer, tariff: Tariff, table: pd.DataFrame, known: Flags) -> Iterator[Clerk]:
-    """One for each block of rows, as looking ahead holds every cost of every row."""
-    size = max(1, _COSTS_IN_A_BLOCK // len(scorer.model.classes) ** 2)
+    """One for each block of rows, as looking ahead holds arrays for every level of the tree."""
+    size = _CHANCES_IN_A_BLOCK // len(scorer.model.classes)
     for rows in blocks(len(table), size) or [slice(0, 0)]:
         yield Clerk(scorer, tariff, table.iloc[rows], known[rows])

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from csdt_lib.costs.prospects import Prospects
 from csdt_lib.engine.binning import MISSING_BIN, Bins
 from csdt_lib.model.scorer import Scorer
 from csdt_lib.model.tariff import Tariff
@@ -20,7 +21,9 @@ class Lookahead:
 
     def __init__(self, scorer: Scorer, tariff: Tariff, table: pd.DataFrame, known: Flags) -> None:
         self.scorer, self.tariff, self.table, self.known = scorer, tariff, table, known
-        self._tree = scorer.model.trees[0]
+        model = scorer.model
+        self._tree = model.trees[0]
+        self._prospects = Prospects(model.costs, model.classes, model.positive, table)
 
     def lookup_at(self, node: int) -> int | None:
         split = self._tree.nodes[node].split
@@ -58,7 +61,7 @@ class Lookahead:
     def saving(self, node: int, rows: Integers, order: Flags, barred: int | None = None) -> Floats:
         """What each row expects to gain once its order has come, over deciding now."""
         cost, chances = self._outlook(node, rows, self.known[rows] | order, barred)
-        return self._least_cost(chances, rows) - cost
+        return self._prospects.least(chances, rows) - cost
 
     def _outlook(
         self, node: int, rows: Integers, paid: Flags, barred: int | None
@@ -66,7 +69,7 @@ class Lookahead:
         """Each row's expected cost and its chances. It buys more, one by one, where that pays."""
         if not self._tree.nodes[node].split:
             chances = self._leaf(node, rows)
-            return self._least_cost(chances, rows), chances
+            return self._prospects.least(chances, rows), chances
         lookup, below = self.lookup_at(node), paid.copy()
         if lookup is not None:
             below[:, lookup] = True
@@ -77,7 +80,7 @@ class Lookahead:
             chances[taken] += share[:, None] * own_chances
         if lookup is None:
             return cost, chances
-        tariff, at_once = self.tariff, self._least_cost(chances, rows)
+        tariff, at_once = self.tariff, self._prospects.least(chances, rows)
         if lookup == barred:
             return np.where(self.known[rows, lookup], cost, at_once), chances
         toll = tariff.next_price(lookup, paid) + tariff.time_price * tariff.delays[lookup]
@@ -100,22 +103,6 @@ class Lookahead:
     def _leaf(self, node: int, rows: Integers) -> Floats:
         value = self._tree.nodes[node].value
         return np.broadcast_to(value, (len(rows), len(value)))
-
-    def _least_cost(self, chances: Floats, rows: Integers) -> Floats:
-        expected = sum(
-            chance * (costs if costs.shape[1] == 1 else costs.take(rows, axis=1))
-            for chance, costs in zip(chances.T, self._costs, strict=True)
-        )
-        return np.asarray(np.min(expected, axis=0))
-
-    @cached_property
-    def _costs(self) -> list[Floats]:
-        """By actual class, decision and row. Costs that name no column need only one row."""
-        model = self.scorer.model
-        cells, size = model.costs.as_cells(model.classes, model.positive), len(model.classes)
-        table = self.table if cells.columns else self.table[:1]
-        certain = (np.broadcast_to(each, (len(table), size)) for each in np.eye(size))
-        return [cells.expected(table, each, model.classes).T for each in certain]
 
     @cached_property
     def _bins(self) -> Bins:
