@@ -153,7 +153,7 @@ def draw(saved: pd.DataFrame, chart: Path) -> None:
     axes.set(ylabel="Money saved each day", ylim=(0, None))
     axes.xaxis.set_major_formatter(DateFormatter("%d %b"))
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(frameon=False, loc="upper left")
+    figure.legend(frameon=False, loc="outside upper center", ncols=3)
     figure.savefig(chart, dpi=110)
 
 

@@ -44,7 +44,8 @@ def prefect_server(preload: Iterable[str] = (), port: int | None = None) -> Iter
         _reload_prefect_settings()
         wait_until_ready()
         try:
-            yield
+            with _naming_server_faults():
+                yield
         finally:
             _send_pending_records()
     _reload_prefect_settings()
@@ -53,6 +54,18 @@ def prefect_server(preload: Iterable[str] = (), port: int | None = None) -> Iter
 def password_file() -> Path:
     """That of the server with a port of its own, in a folder that only its owner can open."""
     return private_folder("server") / "password"
+
+
+@contextmanager
+def _naming_server_faults() -> Iterator[None]:
+    from prefect.exceptions import PrefectHTTPStatusError
+
+    try:
+        yield
+    except PrefectHTTPStatusError as error:
+        status = error.response.status_code
+        hint = " Its disk may be full." * error.response.is_server_error
+        raise ServerError(f"The Prefect server answered with error {status}.{hint}") from error
 
 
 @contextmanager
@@ -110,7 +123,8 @@ def _own_server(port: int | None) -> Iterator[Callable[[], None]]:
         def wait_until_ready() -> None:
             if not (process.stdout and process.stdout.readline()):
                 log.seek(0)
-                raise ServerError(f"The local Prefect server did not start:\n{log.read()[-1000:]}")
+                cause = log.read().strip().rpartition("\n\n")[2][-300:] or "Its disk may be full."
+                raise ServerError(f"The local Prefect server did not start in {home}: {cause}")
 
         client = {
             "PREFECT_API_URL": url,

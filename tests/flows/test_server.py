@@ -8,6 +8,7 @@ import subprocess
 import sys
 from contextlib import closing
 
+import httpx
 import psutil
 import pytest
 
@@ -93,6 +94,14 @@ def test_the_server_listens_on_loopback_and_ends_with_a_killed_parent(start):
     _, alive = psutil.wait_procs([server], timeout=10)
     # Where nothing reaps orphans, as in a bare container, one that has ended stays a zombie.
     assert all(process.status() == psutil.STATUS_ZOMBIE for process in alive)
+
+
+def test_a_server_that_fails_is_reported_in_a_sentence(server):
+    from prefect.exceptions import PrefectHTTPStatusError
+
+    failure = PrefectHTTPStatusError("", request=None, response=httpx.Response(500))
+    with pytest.raises(ServerError, match=r"error 500\. Its disk may be full"), prefect_server():
+        raise failure
 
 
 def test_a_named_server_that_does_not_answer_is_reported(server, monkeypatch):
