@@ -242,3 +242,18 @@ def test_a_model_with_no_split_is_reported_for_what_it_is(train, costs, settings
     assert "only 20 cases" in page.text("summary")
     assert re.search("All rows 10.0% (flag|pass) 200 100% 10.0%", page.text("rules"))
     assert not re.search(r"\b(nan|None|inf)\b", page.html)
+
+
+@pytest.mark.parametrize(
+    ("model", "chosen", "sections"),
+    [
+        ("c50", {}, {"tree", "rules"}),
+        ("c50", {"rules": True}, {"rule_set", "rules"}),
+        ("adaboost", {}, {"booster"}),
+    ],
+)
+def test_multiway_trees_rule_sets_and_ensembles_are_shown(train, payments, model, chosen, sections):
+    table = payments.head(1500).drop(columns=["payment_id", "card_id"])
+    page = Page(*train(table, FLAT, model, reduce=False, **chosen))
+    assert set(page.pieces) & {"tree", "rule_set", "rules", "booster"} == sections
+    assert not re.search(r"\b(nan|None|inf)\b", page.html)
