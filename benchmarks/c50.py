@@ -4,6 +4,7 @@ R comes from: micromamba create -y -p DIR -c conda-forge r-c50 r-data.table
 """
 
 import argparse
+import json
 import subprocess
 from collections.abc import Iterator
 from functools import partial
@@ -31,8 +32,9 @@ TARGETS = {
     "heart_cleveland": "disease",
 }
 VARIANTS = {"Tree": {}, "Rule set": {"rules": True}, "10 trials": {"trials": 10}}
-# Accuracy and size of each variant in C50 0.2.0, from: python c50.py --rscript DIR/bin/Rscript
-PINNED = {}
+# By seed and table: the accuracy and size of each variant in C50 0.2.0, as printed by
+# python c50.py --rscript DIR/bin/Rscript --seeds SEED
+PINNED = json.loads(Path(__file__).with_suffix(".json").read_text())
 
 
 def load(name: str, seed: int) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
@@ -75,16 +77,17 @@ def in_r(
         return np.loadtxt(subprocess.check_output(command, text=True).splitlines())
 
 
-def accuracy_rows(rscript: str | None, seed: int) -> Iterator[list[str]]:
+def accuracy_rows(rscript: str | None, seeds: list[int]) -> Iterator[list[str]]:
     def row(title: str, pair: np.ndarray) -> list[str]:
         return [title, *(f"{a:.2%}, {size:.1f}" for a, size in pair.swapaxes(0, 1).reshape(-1, 2))]
 
+    def both(name: str, seed: int) -> list:
+        data = load(name, seed)
+        return [ours(*data), in_r(rscript, "folds", *data) if rscript else PINNED[str(seed)][name]]
+
     pairs = []
     for name in TARGETS:
-        data = load(name, seed)
-        pairs.append(
-            np.array([ours(*data), in_r(rscript, "folds", *data) if rscript else PINNED[name]])
-        )
+        pairs.append(np.mean([both(name, seed) for seed in seeds], axis=0))
         yield row(name, pairs[-1])
     yield row("**mean**", np.mean(pairs, axis=0))
 
@@ -100,16 +103,18 @@ def time_row(rscript: str) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rscript", help="run R, in place of the pinned figures")
-    parser.add_argument("--seed", type=int, default=0, help="of the folds; the pinned ones have 0")
+    parser.add_argument(
+        "--seeds", nargs="+", type=int, default=list(map(int, PINNED)), help="of the folds"
+    )
     parser.add_argument("--time", action="store_true", help="time one fit instead")
     options = parser.parse_args()
-    if (options.time or options.seed) and not options.rscript:
-        parser.error("--time and --seed need --rscript")
+    if (options.time or not set(map(str, options.seeds)) <= set(PINNED)) and not options.rscript:
+        parser.error("--time and other seeds need --rscript")
     if options.time:
         print_table(["Table", "csdt (s)", "R (s)", "Times faster"], [time_row(options.rscript)])
     else:
         titles = [f"{variant}: {who}" for variant in VARIANTS for who in ("csdt", "R")]
-        print_table(["Accuracy, size", *titles], accuracy_rows(options.rscript, options.seed))
+        print_table(["Accuracy, size", *titles], accuracy_rows(options.rscript, options.seeds))
 
 
 if __name__ == "__main__":

@@ -37,8 +37,10 @@ BOLD = BoostRules(
     row_share=0.7,
 )
 FOCUSED = replace(BOLD, max_leaves=16, ridge=2.0, min_weight=0.3, level_prior=5.0, column_share=0.8)
+BRISK = replace(BOLD, rate=0.25)
+FEW_CLASSES = 4  # every round has a tree for each class, so with more there is one style only
 MIN_COLUMNS_TO_HALVE = 6
-MAX_STAGES = 60
+MAX_STAGES, MIN_STAGES = 60, 4
 PATIENCE = 2
 MIN_SAY = 0.1
 
@@ -84,11 +86,16 @@ def fit_committee(
 
     n_members = int(folds.max()) + 1
     columns = [_all_columns(problem)] * n_members
-    styles = [fit(CAUTIOUS, columns), fit(BOLD, columns)]
+    has_many_classes = len(problem.targets) > FEW_CLASSES
+    styles = [fit(each, columns) for each in ([BRISK] if has_many_classes else [CAUTIOUS, BOLD])]
     # Noise columns stop a booster before it has learnt all that the good ones hold. So each
     # member halves its columns for as long as that pays, and the best result joins the blend.
     focused = [styles[-1]]
-    while len(columns[0]) >= MIN_COLUMNS_TO_HALVE and _still_improves(focused):
+    while (
+        not has_many_classes
+        and len(columns[0]) >= MIN_COLUMNS_TO_HALVE
+        and _still_improves(focused)
+    ):
         columns = list(map(_better_half, columns, focused[-1].members))
         focused.append(fit(FOCUSED, columns))
     styles += sorted(focused[1:], key=lambda style: style.loss)[:1]
@@ -124,7 +131,7 @@ def _fit_style(
         for rows, seen, own in zip(unseen, columns, generator.spawn(len(unseen)), strict=True)
     ]
     least, idle, start = np.inf, 0, problem.intercept[:, None]
-    for _ in range(MAX_STAGES):
+    for _ in range(max(MIN_STAGES, MAX_STAGES // len(problem.targets))):
         workers.map(Booster.advance, members)
         scores = [member.scores for member in members]
         held_out = np.select(unseen, scores)

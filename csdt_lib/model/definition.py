@@ -7,7 +7,7 @@ from typing import Final, Literal, Self
 from pydantic import Field, model_validator
 
 from csdt_lib.costs.costs import Costs, Label
-from csdt_lib.model.parts import Column, Frozen, Tree, Voting
+from csdt_lib.model.parts import Column, Frozen, Term, Tree, Voting
 from csdt_lib.model.rules import Branch, LevelTable, Rule, Wording
 from csdt_lib.model.tariff import Tariff
 
@@ -21,7 +21,7 @@ TIE_BREAK = 2.0**-10  # so small that no sum of probabilities outweighs one vote
 class Member(Frozen):
     model: "Definition"
     says: Says = "probability"
-    weights: tuple[tuple[float, ...], ...]  # from each of its classes to each of the ensemble's
+    weights: tuple[tuple[Term, ...], ...]  # from each of its classes to each of the ensemble's
 
 
 class Definition(Frozen):
@@ -47,8 +47,8 @@ class Definition(Frozen):
     columns: tuple[Column, ...]
     usage: dict[str, float] = Field(default_factory=dict)  # share of training rows that met each
     mixes: bool = False  # a tree sends a missing or new value down every branch
-    intercept: tuple[float, ...] = ()
-    scale: float = 1.0
+    intercept: tuple[Term, ...] = ()
+    scale: float = Field(1.0, ge=1e-12, le=1e12)
     voting: Voting | None = None
     trees: tuple[Tree, ...] = ()
     members: tuple[Member, ...] = ()

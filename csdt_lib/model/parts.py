@@ -13,6 +13,8 @@ from pydantic import (
 )
 
 MAX_DEPTH = 200
+# Far above any that we write, and low enough that no sum of them overflows.
+Term = Annotated[float, Field(ge=-1e12, le=1e12)]
 Band = Annotated[int, Field(ge=1, le=255)]
 
 
@@ -80,7 +82,7 @@ class Split(Frozen):
 
 class Node(Frozen):
     rows: NonNegativeFloat = 0  # in training; a booster's trees see samples, and do not count
-    value: tuple[float, ...] = ()  # the probability of each class, or what it adds to the sums
+    value: tuple[Term, ...] = ()  # the probability of each class, or what it adds to the sums
     split: Split | None = None
 
 

@@ -10,6 +10,9 @@ from csdt_lib.engine.compiling import kernel
 from csdt_lib.engine.histograms import Rows
 from csdt_lib.tables.columns import Flags, Floats, Integers
 
+# A row that only the default gets right counts in part as an error. With full credit the common
+# class keeps no rules, and so has no votes against a rash rule of another.
+DEFAULT_CREDIT = 0.75
 _LEAST_VOTE = 1e-9
 
 
@@ -62,9 +65,9 @@ class _Count:
         return self._bits(after) - self._bits(before)
 
     def _bits(self, state: Floats) -> float:
-        total, errors = self._total, max(0.0, float(state.sum() - state[:-1].max()))
-        errors = min(errors, total * (1 - 1 / (len(state) - 1)))
-        # Beyond half, the formula falls again; but there are then more wrong classes to name.
+        total, errors = self._total, float(state.sum() - DEFAULT_CREDIT * state[:-1].max())
+        # Past the error of guessing, the count of ways would fall again.
+        errors = min(max(0.0, errors), total * (1 - 1 / (len(state) - 1)))
         ways = math.lgamma(total + 1) - math.lgamma(errors + 1) - math.lgamma(total - errors + 1)
         return ways / math.log(2) + errors * math.log2(len(state) - 2)
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable
 from heapq import merge
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -44,13 +45,15 @@ def weakest_links(root: Node, risk: Risk) -> list[Link]:
 
 
 def prune_globally(root: Node) -> None:
-    """Add at most one standard error to the training errors."""
+    """Add at most one standard error to the training errors. Equal links go together."""
     before = sum(errors(node) for node in root.walk() if not node.children)
     allowed = math.sqrt(max(0.0, before * (1 - before / root.mass.sum()))) + 1e-9
-    for link in weakest_links(root, errors):
-        if (allowed := allowed - link.risk) < 0:
+    for _, tied in groupby(weakest_links(root, errors), _price):
+        links = list(tied)
+        if (allowed := allowed - sum(link.risk for link in links)) < 0:
             return
-        link.node.make_leaf()
+        for link in links:
+            link.node.make_leaf()
 
 
 def prune_to_size(root: Node, max_leaves: float) -> None:

@@ -46,7 +46,7 @@ class C50Classifier(Classifier):
     favour, noise: the simple mode. Favour "accuracy" or "generality"; expect this percentage of
         wrong labels.
     severity, min_records: the expert mode, by default 75 and 2.
-    pruning, global_pruning: the second is on by default unless there are costs.
+    pruning, global_pruning: the second is on by default unless there are costs or rules.
     fractional: a row with a missing value takes every branch, in parts; else missing is a value.
     cross_validate: folds for `cross_validation_`. The model is still fitted to all rows.
     exact: try every cut, and not only those between a column's 255 bins.
@@ -160,7 +160,9 @@ class C50Classifier(Classifier):
             self.grouping,
             min_records,
             severity if self.pruning else None,
-            not training.has_costs if self.global_pruning is None else self.global_pruning,
+            not (training.has_costs or self.rules)
+            if self.global_pruning is None
+            else self.global_pruning,
             bool(self.fractional),
         )
 
