@@ -12,7 +12,6 @@ from csdt_lib.settings.models import (
     OPTIONS,
     ModelName,
     OwnModel,
-    PricedModel,
     Pruning,
     SingleModel,
 )
@@ -114,8 +113,9 @@ class LearnerSettings(Settings):
 
     @model_validator(mode="after")
     def _has_its_lookups(self) -> Self:
-        is_priced = self.model in get_args(PricedModel) or self.strategy or self.time_price
-        if is_priced and not self.lookups:
+        if (
+            self.strategy or self.time_price or self.lookup_budget is not None
+        ) and not self.lookups:
             raise ValueError("name the look-ups in a --config file: [lookups.COL], then price =")
         settled_strategy(self.strategy, self.lookup_budget)
         return self

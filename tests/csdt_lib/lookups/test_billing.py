@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from csdt.tasks.scoring_job import score_data
 from csdt_lib import (
     C50Classifier,
     Costs,
@@ -18,6 +19,7 @@ from csdt_lib import (
 from csdt_lib.lookups.billing import billed, under_each_strategy
 from csdt_lib.settings import RecipeSettings
 from csdt_lib.settings.lookups import Strategy
+from csdt_lib.settings.scoring import ScoreSettings
 
 BLOOD = {"group": "blood", "shared": 1}
 LOOKUPS = {"B": {"price": 5, "delay": 4, **BLOOD}, "E": {"price": 4, "delay": 6, **BLOOD}}
@@ -160,3 +162,11 @@ def test_three_classes(payments, lookups):
     said = replay(model, table)
     assert said.bought["dud"].any()
     assert said.chances.sum(axis=1) == pytest.approx(1)
+
+
+def test_a_file_without_its_look_ups_is_told_what_to_fetch(tmp_path):
+    two_tests(180, strategy="sequential")[0].save(model := tmp_path / "model.json")
+    (data := tmp_path / "new.csv").write_text("B,B_fetched\n,no\n,yes\n0,\n")
+    scored = score_data(ScoreSettings(model=model, data=data, out=tmp_path / "scores.parquet"))
+    assert pd.read_parquet(tmp_path / "scores.parquet").fetch.tolist() == ["B", "E", ""]
+    assert scored.waiting == 2

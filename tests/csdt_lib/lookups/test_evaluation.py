@@ -15,7 +15,7 @@ def test_look_ups_make_the_price_aware_tree_the_default():
     assert RecipeSettings(**TERMS).model == "price-aware"
     assert RecipeSettings(**TERMS, model="auto").model == "auto"
     with pytest.raises(ValueError, match="name the look-ups"):
-        RecipeSettings(model="ling")
+        RecipeSettings(strategy="batch")
 
 
 @pytest.mark.parametrize("name", ["price-aware", "tree"])
