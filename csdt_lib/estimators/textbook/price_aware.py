@@ -11,7 +11,8 @@ from csdt_lib.engine.classic.hunt import MAX_DEPTH
 from csdt_lib.engine.threads import Workers
 from csdt_lib.errors import require_columns
 from csdt_lib.estimators.base import Classifier, number_between, one_of, whole_number
-from csdt_lib.estimators.textbook.priced_nursery import PRUNINGS, PricedNursery
+from csdt_lib.estimators.textbook.priced_nursery import PricedNursery
+from csdt_lib.estimators.textbook.pruning import PRUNINGS
 from csdt_lib.estimators.training import Training
 from csdt_lib.lookups.billing import tariff_of
 from csdt_lib.model.model import Model
@@ -28,7 +29,7 @@ class PriceAwareTreeClassifier(Classifier):
     strategy: how look-ups are ordered; by default "combined" or, with a budget, "sequential".
     lookup_budget: the most that one row may pay in prices.
     criterion: "price-aware", "ling", "yuan", "ni" or "liu".
-    pruning: "cost-complexity", "money", "money-in-training" or "none". Each counts prices.
+    pruning: "cost-complexity", "money" and "money-in-training" count prices; the others do not.
     See `ClassicTreeClassifier` and `Classifier` for the other parameters.
 
     >>> import pandas as pd
@@ -77,7 +78,7 @@ class PriceAwareTreeClassifier(Classifier):
     def check_options(self) -> None:
         one_of(self.criterion, "criterion", get_args(PricedModel))
         one_of(self.splits, f"With {self.criterion}, splits", ("binary", "multiway"))
-        one_of(self.pruning, f"With {self.criterion}, pruning", PRUNINGS)
+        one_of(self.pruning, "pruning", PRUNINGS)
         whole_number(self.max_depth, "max_depth", 1, MAX_DEPTH)
         number_between(self.min_records, "min_records", 1, math.inf)
         if self.lookup_budget is not None:

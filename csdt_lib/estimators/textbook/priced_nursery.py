@@ -10,9 +10,9 @@ from csdt_lib.costs.prospects import Prospects
 from csdt_lib.engine.classic.by_gain import ByGain
 from csdt_lib.engine.classic.nodes import Cases, Node
 from csdt_lib.engine.threads import Workers
-from csdt_lib.estimators.textbook import pruning as textbook
 from csdt_lib.estimators.textbook.criteria import CRITERIA
 from csdt_lib.estimators.textbook.nursery import Nursery
+from csdt_lib.estimators.textbook.pruning import PRUNINGS, Pruner
 from csdt_lib.estimators.training import Training
 from csdt_lib.lookups.criteria import Ling, Liu, NetGain, Ni, Priced, Yuan, by_information
 from csdt_lib.lookups.pruning import Auditor, Grower
@@ -22,7 +22,6 @@ from csdt_lib.model.tariff import Tariff
 from csdt_lib.rough_sets.reducer import RoughSetReducer
 from csdt_lib.tables.columns import Flags, Floats
 
-PRUNINGS = ("cost-complexity", "money", "money-in-training", "none")
 # What information is worth. At 1, a test that settles an even node is worth the errors it ends.
 WORTHS = (1.0, 4.0)
 PRIOR_ROWS = 2.0
@@ -49,8 +48,10 @@ class PricedNursery:
         )
         nursery = Nursery.of(training, CRITERIA["direct-cost"], exact, workers)
         weights, self._regrets = nursery.examples.weights, _class_regrets(training)
-        # In money. A row's own regret would let a few large ones decide.
-        mass = weights if criterion == "liu" else weights * self._regrets[training.codes]
+        self._mean_regret = float(np.average(self._regrets, weights=training.class_weights))
+        # By class, as each row's own regret would let a few large ones decide.
+        tilts = self._regrets / self._mean_regret
+        mass = weights if criterion == "liu" else weights * tilts[training.codes]
         self._nursery = nursery.reweighted(weights, mass)
         self._examples = self._nursery.examples
         self._tolls = Tolls(tariff, [each.column for each in self._examples.binned.features])
@@ -64,8 +65,8 @@ class PricedNursery:
     def pruned(self, growers: list[Grower], pruning: str) -> Model:
         training, nursery = self._training, self._nursery
         if pruning != "cost-complexity" or not training.can_hold_out:
-            pruner = textbook.Pruner(nursery, growers[0], self._generator, toll=self._toll)
-            return nursery.freeze(textbook.PRUNINGS[pruning](pruner), mixes=False)
+            pruner = Pruner(nursery, growers[0], self._generator, toll=self._toll)
+            return nursery.freeze(PRUNINGS[pruning](pruner), mixes=False)
         splits = list(training.inner_splits(FOLDS, self._generator))
         needed = math.ceil(FOLDS * ROWS_WORTH_JUDGING / len(training.codes))
         folds = [(Cases(learnt), Cases(held_out)) for learnt, held_out in splits[:needed]]
@@ -75,7 +76,8 @@ class PricedNursery:
 
     def _choosers(self, by_cost: ByGain, budget: float) -> list[Priced]:
         terms, by_entropy = (self._tolls, budget), by_information(by_cost)
-        informed = (NetGain(by_entropy, *terms, each / (2 * math.log(2))) for each in WORTHS)
+        nat = self._mean_regret / (2 * math.log(2))
+        informed = (NetGain(by_entropy, *terms, each * nat) for each in WORTHS)
         choosers: dict[str, list[Priced]] = {
             "price-aware": [NetGain(by_cost, *terms), *informed],
             "ling": [Ling(by_cost, *terms)],
