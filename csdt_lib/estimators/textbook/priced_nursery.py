@@ -65,7 +65,9 @@ class PricedNursery:
     def pruned(self, growers: list[Grower], pruning: str) -> Model:
         training, nursery = self._training, self._nursery
         if pruning != "cost-complexity" or not training.can_hold_out:
-            pruner = Pruner(nursery, growers[0], self._generator, toll=self._toll)
+            # With no folds to tell, go by information if offered: direct cost may find no test.
+            grow = growers[1] if len(growers) > 1 else growers[0]
+            pruner = Pruner(nursery, grow, self._generator, toll=self._toll)
             return nursery.freeze(PRUNINGS[pruning](pruner), mixes=False)
         splits = list(training.inner_splits(FOLDS, self._generator))
         needed = math.ceil(FOLDS * ROWS_WORTH_JUDGING / len(training.codes))
