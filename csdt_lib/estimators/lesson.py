@@ -18,11 +18,13 @@ from csdt_lib.estimators.teacher import Teacher, boost
 from csdt_lib.estimators.training import Training
 from csdt_lib.tables.columns import Floats, Integers
 
-TEACHER_POOL_ROWS = 60_000
-MIN_STUDY_ROWS, MAX_STUDY_ROWS = 6_000, 12_000
+# With few rare rows, time goes by the cells looked at, so a narrow table can afford more rows.
+MIN_POOL_CELLS, MAX_POOL_ROWS = 450_000, 60_000
+MIN_STUDY_CELLS, MAX_STUDY_ROWS = 180_000, 12_000
+WIDEST_COUNTED = 30
 STUDY_ROWS_PER_RARE_ROW = 15
 STAKE_POWER = 0.75
-STAKE_FLOOR = 0.05  # of the mean stake, so that rows with nothing at stake still count
+STAKE_FLOOR = 0.3  # of the mean stake, so that rows with nothing at stake still count
 LABEL_SHARE = 0.15  # of each target, for the sharp patterns that a booster blurs
 
 
@@ -37,7 +39,8 @@ class Lesson:
     ) -> "Lesson":
         plain = bin_training(training, workers)
         fine = with_fine_bands(plain, training, generator)
-        teacher = boost(training, fine, generator, workers, max_pool_rows=TEACHER_POOL_ROWS)
+        least = _rows_in(MIN_POOL_CELLS, plain)
+        teacher = boost(training, fine, generator, workers, pool_rows=(least, MAX_POOL_ROWS))
         readable = with_readable_bands(plain, training, generator)
         return cls(teacher, _with_best_tables(readable, teacher, max_tables))
 
@@ -81,7 +84,7 @@ class Lesson:
         mean = np.average(chances, weights=weights)
         importance = weights * np.sqrt(chances * (1 - chances) + (chances - mean) ** 2 + 1e-12)
         wanted = STUDY_ROWS_PER_RARE_ROW * int(self.training.rare.sum())
-        budget = min(max(MIN_STUDY_ROWS, wanted), MAX_STUDY_ROWS)
+        budget = min(max(_rows_in(MIN_STUDY_CELLS, self.binned), wanted), MAX_STUDY_ROWS)
         rows, weights = draw_by_importance(importance, weights, budget, generator)
         return rows, Targets(weights, chances[rows], np.log(if_positive / if_negative)[rows])
 
@@ -89,6 +92,10 @@ class Lesson:
         stakes = stakes.clip(0)
         mean = np.average(stakes, weights=self.teacher.weights)
         return (stakes + STAKE_FLOOR * mean) ** STAKE_POWER if mean > 0 else np.ones(len(stakes))
+
+
+def _rows_in(cells: int, binned: Binned) -> int:
+    return cells // min(len(binned.features), WIDEST_COUNTED)
 
 
 def _with_best_tables(binned: Binned, teacher: Teacher, max_tables: int) -> Binned:

@@ -32,8 +32,7 @@ PLAIN = BoostRules(
     row_share=1.0,
 )
 ROUNDS_ON_FEW_ROWS = 30
-MIN_POOL_ROWS = 15_000
-MAX_POOL_ROWS = 300_000
+POOL_ROWS = 50_000, 300_000  # the least and the most
 POOL_ROWS_PER_RARE_ROW = 10
 MANY_POOL_ROWS = 50_000  # from here three inner folds do as well as five
 
@@ -69,7 +68,7 @@ def boost(
     *,
     rounds: int | None = None,
     overrides: dict[str, float] | None = None,
-    max_pool_rows: int = MAX_POOL_ROWS,
+    pool_rows: tuple[int, int] = POOL_ROWS,
 ) -> Teacher:
     """With `rounds`, one plain sequence of trees; without, a committee that stops by itself."""
     rules = replace(PLAIN, **(overrides or {}))  # type: ignore[arg-type]
@@ -79,7 +78,7 @@ def boost(
         problem = _problem(training, binned, training.codes, training.row_weights)
         ensemble = fit_sequence(problem, rules, rounds, generator, workers)
         return Teacher(training, binned, np.arange(len(binned.bins)), problem.weights, ensemble)
-    rows, weights = _pool(training, binned, max_pool_rows, generator, workers)
+    rows, weights = _pool(training, binned, *pool_rows, generator, workers)
     problem = _problem(training, binned.take(rows), training.codes[rows], weights)
     folds = training.folds(3 if len(rows) > MANY_POOL_ROWS else 5, generator, rows)
     ensemble = fit_committee(problem, folds, overrides or {}, generator, workers)
@@ -98,13 +97,14 @@ def _problem(training: Training, binned: Binned, codes: Integers, weights: Float
 def _pool(
     training: Training,
     binned: Binned,
+    min_rows: int,
     max_rows: int,
     generator: np.random.Generator,
     workers: Workers,
 ) -> tuple[Integers, Floats]:
     """The rare rows, and the common rows that one quick tree finds most like them."""
     rare, weights = training.rare, training.row_weights
-    budget = min(max(MIN_POOL_ROWS, POOL_ROWS_PER_RARE_ROW * int(rare.sum())), max_rows)
+    budget = min(max(min_rows, POOL_ROWS_PER_RARE_ROW * int(rare.sum())), max_rows)
     if len(rare) <= budget:
         return np.arange(len(rare)), np.array(weights)
     undirected = binned.layout._replace(direction=np.zeros_like(binned.layout.direction))
