@@ -36,7 +36,7 @@ REPEATED = {
 TOLERANCE = 0.005
 
 
-def rows(models: list[str]) -> Iterator[list[str]]:
+def rows(models: list[str], costs: bool) -> Iterator[list[str]]:
     task = load_task("handbook")
     known = (task.table[TIME] < END).to_numpy()
     table, actual = task.table[known], task.actual[known]
@@ -61,7 +61,7 @@ def rows(models: list[str]) -> Iterator[list[str]]:
             yield [f"{name} (our protocol)", *(f"{figure:.3f}" for figure in figures), ""]
             assert np.allclose(figures, published, rtol=0, atol=TOLERANCE), name
     for name in models:
-        model = OUR_MODELS[name](costs=task.costs, random_state=0)
+        model = OUR_MODELS[name](costs=task.costs if costs else None, random_state=0)
         figures = measure(model, columns)
         yield [f"csdt {name}", *(f"{figure:.3f}" for figure in figures), f"{model.n_splits_:,}"]
 
@@ -69,8 +69,9 @@ def rows(models: list[str]) -> Iterator[list[str]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--models", nargs="+", choices=OUR_MODELS, default=list(OUR_MODELS))
+    parser.add_argument("--costs", action=argparse.BooleanOptionalAction, default=True)
     header = ["Model", "AUC", "Average precision", "Card precision at 100", "Splits"]
-    print_table(header, rows(parser.parse_args().models))
+    print_table(header, rows(**vars(parser.parse_args())))
     print("Rows and frauds, in training and in the test, as published:", PUBLISHED_COUNTS)
 
 
