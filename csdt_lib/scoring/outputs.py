@@ -1,6 +1,5 @@
 """Where scores go, and the record of which model gave them."""
 
-import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -102,13 +101,14 @@ def recorded(scored: Scored) -> Scored:
     store = run.parent.parent
     if not (store / HISTORY).is_file() or run.name not in read_history(store).trained:
         return scored
-    if not os.access(store, os.W_OK):
-        note = f"The store {store} cannot be written to, so its history has no record of this."
-        return scored.model_copy(update={"notes": (*scored.notes, note)})
     why = f"{scored.alerts:,} alerts in {scored.rows:,} rows of {scored.data.name}."
     details = scored.model_dump(mode="json", exclude={"model"})
     entry = Entry(
         event="scored", run=run.name, why=" ".join([why, *scored.warnings]), details=details
     )
-    append(store, [entry])
+    try:
+        append(store, [entry])
+    except OSError as error:  # a full or read-only store must not stop the day's review
+        note = f"The history of {store} has no record of this scoring: {error.strerror}."
+        return scored.model_copy(update={"notes": (*scored.notes, note)})
     return scored

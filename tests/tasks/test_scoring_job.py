@@ -1,3 +1,4 @@
+import errno
 import json
 import shutil
 
@@ -171,6 +172,15 @@ def test_the_history_records_which_model_scored_which_data(night, today, tmp_pat
     assert entry.details["written"] == {str(out := tmp_path / "2026-01-20.xlsx"): file_sha256(out)}
     assert scored.warnings == []
     assert not any(card in json.dumps(entry.details) for card in ('"c1"', '"c2"'))
+
+
+def test_a_full_store_still_scores_and_says_so(night, today, tmp_path, monkeypatch):
+    def no_room(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("csdt_lib.store.writing._write_to_disk", no_room)
+    assert "no record" in score(night.out, today, tmp_path / "out.csv").warnings[0]
+    assert len(pd.read_csv(tmp_path / "out.csv")) == len(TODAY)
 
 
 def test_drift_is_reported_and_a_broken_contract_writes_nothing(night, today, tmp_path):
