@@ -112,9 +112,10 @@ class Costs:
     ) -> Floats:
         """Each row's expected cost of predicting each class, from the cells of a matrix."""
         total = np.zeros(probabilities.shape, order="F")
-        for cell in self.cells:
-            chance = probabilities[:, classes.index(cell.actual)]
-            total[:, classes.index(cell.predicted)] += chance * evaluate(cell.cost, table)
+        position = {label: index for index, label in enumerate(classes)}
+        for cell in (cell for cell in self.cells if cell.cost != 0):
+            cost = evaluate(cell.cost, table) if isinstance(cell.cost, str) else cell.cost
+            total[:, position[cell.predicted]] += probabilities[:, position[cell.actual]] * cost
         return total
 
     def describe(self, positive: object, negative: object) -> list[str]:

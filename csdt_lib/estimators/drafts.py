@@ -1,5 +1,6 @@
 """Readable models of every size, still over bins, and the choice among them."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -32,6 +33,7 @@ class Graded:
     draft: Draft
     cost: float  # as a share of the cost of deciding without a model
     log_loss_gain: float
+    slack: float  # how much dearer another may be, and still count as the same
 
 
 def grade(drafts: Sequence[Draft], lesson: Lesson) -> list[Graded]:
@@ -41,6 +43,7 @@ def grade(drafts: Sequence[Draft], lesson: Lesson) -> list[Graded]:
     expected = weights[:, None] * costs.expected(table, taught, training.classes)
     regret = expected - expected.min(axis=1, keepdims=True)
     scale = max(abs(expected.sum(axis=0).min()), regret.sum(axis=0).min(), 1e-300)
+    unavoidable = max(0.0, expected.min(axis=1).sum())
     base = np.average(taught, axis=0, weights=weights)
 
     def graded(draft: Draft) -> Graded:
@@ -48,7 +51,9 @@ def grade(drafts: Sequence[Draft], lesson: Lesson) -> list[Graded]:
         decisions = costs.expected(table, shares, training.classes).argmin(axis=1)
         cost = np.take_along_axis(regret, decisions[:, None], axis=1).sum() / scale
         gain = np.einsum("r,ra,ra->", weights, taught, np.log(shares.clip(1e-12) / base))
-        return Graded(draft, float(cost), float(gain))
+        # With no money at stake, errors within chance of each other leave the choice to ranking.
+        chance = 0.0 if training.has_costs else math.sqrt(unavoidable + cost * scale) / scale
+        return Graded(draft, float(cost), float(gain), max(SAME_MONEY, chance))
 
     return [graded(draft) for draft in drafts]
 
@@ -56,8 +61,8 @@ def grade(drafts: Sequence[Draft], lesson: Lesson) -> list[Graded]:
 def choose(graded: Sequence[Graded], max_splits: int) -> Draft:
     """The smallest draft that saves as much as the best one, and ranks rows about as well."""
     fitting = [each for each in graded if each.draft.n_splits <= max_splits]
-    cheapest = min(each.cost for each in fitting)
-    as_cheap = [each for each in fitting if each.cost <= cheapest + SAME_MONEY]
+    cheapest = min(fitting, key=lambda each: each.cost)
+    as_cheap = [each for each in fitting if each.cost <= cheapest.cost + cheapest.slack]
     sharpest = max(each.log_loss_gain for each in as_cheap)
     enough = sharpest - SAME_RANKING * abs(sharpest) - 2.0  # two nats are lost in the noise
     as_good = (each for each in as_cheap if each.log_loss_gain >= enough)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from csdt_lib.engine.binning import BIN_LIMIT
-from csdt_lib.engine.calibration import printable
+from csdt_lib.engine.calibration import printable, shift_to_mean
 from csdt_lib.engine.classic.rule_selection import Ballot, select_rules
 from csdt_lib.errors import InputError
 from csdt_lib.estimators.checking import prepare
@@ -34,6 +34,8 @@ def rules_from(tree: Model, table: Any, labels: Any, sample_weight: Any = None) 
     """The rule set of a frozen tree, from the rows that it was trained on."""
     if tree.form != "tree":
         raise InputError(f"Rules are made from one tree, and this model's form is {tree.form!r}.")
+    if tree.threshold is not None:
+        raise InputError("This tree's threshold would not suit its rules. Fit with rules=True.")
     training = prepare(
         as_table(table), labels, sample_weight, None, tree.costs, None, tree.positive, None
     )
@@ -57,7 +59,7 @@ def rule_set(tree: Model, training: Training) -> Model:
     rules = [kinds.rule(candidates[k], ballots[k]) for k in order]
     used = {split.column for rule in rules for split in rule.splits}
     columns = [column for column in tree.columns if column.name in used]
-    voting = kinds.voting([ballots[k] for k in order])
+    voting = kinds.voting([ballots[k] for k in order], training.is_binary and training.has_costs)
     return training.model("rules", columns, rules, voting=voting).replaced(costs=tree.costs)
 
 
@@ -117,17 +119,31 @@ class _Kinds:
         nodes[onward] = Node(rows=round(counts.sum(), 3), value=value)
         return Tree(nodes=tuple(nodes), output=ballot.label, vote=vote)
 
-    def voting(self, ballots: list[Ballot]) -> Voting:
+    def voting(self, ballots: list[Ballot], recalibrates: bool) -> Voting:
         everyone, uncovered = np.arange(len(self.codes)), np.ones(len(self.codes), bool)
         for ballot in ballots:
             uncovered[ballot.rows] = False
         counts, weights = self._counts, self._class_weights
+        if recalibrates:
+            weights = weights * [1, self._excess_odds(ballots, ~uncovered)]
         default = self._by_class(self._weights, everyone[uncovered]) + counts / counts.sum()
         return Voting(
             base_rates=tuple(float(f"{each:.6g}") for each in counts / counts.sum()),
             weights=tuple(float(f"{each:.4g}") for each in weights),
             default=_printable(default),
         )
+
+    def _excess_odds(self, ballots: list[Ballot], covered: Flags) -> float:
+        """Votes on rows weighted by regret lean to one class, even with the weights taken out."""
+        counts, sums = self._by_class(self._weights, covered), np.zeros((2, len(self.codes)))
+        if not counts.all():
+            return 1.0
+        for ballot in ballots:
+            sums[:, ballot.rows] += 1 - ballot.vote
+            sums[ballot.label, ballot.rows] += ballot.vote
+        first, second = sums[:, covered] / self._class_weights[:, None]
+        rate = counts[1] / counts.sum()
+        return math.exp(-shift_to_mean(np.log(second / first), self._weights[covered], rate))
 
     def _branches(self, number: int) -> Iterator[tuple[int, Condition]]:
         chain, tree = self._tree.chain(number), self._tree

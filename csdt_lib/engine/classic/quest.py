@@ -15,7 +15,7 @@ from csdt_lib.engine.compiling import inner, kernel
 from csdt_lib.tables.columns import Flags, Floats, Integers
 
 ALPHA = 0.05
-_LARGEST = 1e150  # so that squares stay finite
+_LARGEST = 1e50  # so that products of squares stay finite
 
 
 @dataclass
@@ -30,8 +30,7 @@ class Quest:
         starts = tally.starts
         masses = class_masses(tally.sums[: starts[-1]], self.n_classes)
         masses[starts[:-1][~self.is_text]] = 0
-        values = tally.centres[: starts[-1]].clip(-_LARGEST, _LARGEST)
-        values[starts[:-1]] = 0
+        values = _tamed(tally.centres[: starts[-1]].copy(), starts)
         for column in self._ranked(starts, values, masses):
             own = masses[tally.entries(column)]
             first = int(not own[0].any())
@@ -112,6 +111,17 @@ def _summarise(sizes: Floats, means: Floats, within: float, out: Floats) -> None
         between += sizes[each] * (means[each] - total / n_rows) ** 2
     is_rounding = not between > 1e-24 * total * total / n_rows
     out[0], out[1], out[2], out[3] = 0.0 if is_rounding else between, within, n_groups, n_rows
+
+
+def _tamed(values: Floats, starts: Integers) -> Floats:
+    """An infinite value counts as the column's most extreme finite one."""
+    values[starts[:-1]] = 0
+    for entry in np.flatnonzero(np.abs(values) > _LARGEST):
+        column = int(starts.searchsorted(entry, "right")) - 1
+        own = values[starts[column] + 1 : starts[column + 1]]
+        finite = own[np.abs(own) <= _LARGEST]
+        own[:] = own.clip(*((finite.min(), finite.max()) if len(finite) else (0, 0)))
+    return values
 
 
 def _class_means(values: Floats, masses: Floats) -> Floats:

@@ -1,11 +1,13 @@
-"""Voting and stacking over different models: scikit-learn's meta-estimators, frozen."""
+"""Voting and stacking over different models, fitted by scikit-learn and then frozen."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from sklearn.ensemble import StackingClassifier, VotingClassifier
+from sklearn import config_context
+from sklearn.ensemble import VotingClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_val_predict
 
 from csdt_lib.costs.costs import Costs
 from csdt_lib.engine.threads import Workers
@@ -61,7 +63,7 @@ class VotedClassifier(Classifier):
         )
 
         def fit(rows: Training) -> list[Model]:
-            return _fitted(VotingClassifier(named), rows)
+            return _fitted(named, rows)
 
         def majority(rows: Training) -> Model:
             voters = [model.replaced(costs=_mean_costs(rows)) for model in fit(rows)]
@@ -108,7 +110,7 @@ class StackedClassifier(Classifier):
     ) -> Model:
         named = _named(self.estimators, training, generator, workers)
         if not training.can_hold_out:
-            return mean_of(_fitted(VotingClassifier(named), training))
+            return mean_of(_fitted(named, training))
         folds = training.folds(STACKING_FOLDS, generator)
         splits = [
             (np.flatnonzero(folds != k), np.flatnonzero(folds == k)) for k in np.unique(folds)
@@ -117,8 +119,15 @@ class StackedClassifier(Classifier):
             len(np.unique(training.codes[learnt])) < len(training.labels) for learnt, _ in splits
         ):
             raise InputError("Stacking needs every class in more than one row, or group of rows.")
-        stack = StackingClassifier(named, LogisticRegression(C=10, solver="newton-cg"), cv=splits)
-        models, final = _fitted(stack, training), stack.final_estimator_
+        # StackingClassifier would do the same, but it hands the groups to the regression too.
+        table, codes, given = training.table, training.codes, _by_row(training)
+        said = [
+            cross_val_predict(each, table, codes, cv=splits, params=given, method="predict_proba")
+            for _, each in named
+        ]
+        inputs = np.hstack([each[:, int(training.is_binary) :] for each in said])
+        final = LogisticRegression(C=10, solver="newton-cg").fit(inputs, codes, training.weights)
+        models = _fitted(named, training)
         weights, intercept = final.coef_.T.round(4), final.intercept_.round(4)
         if training.is_binary:  # it sees, and scores, only the second class
             weights = np.array([[0, each] for weight in weights[:, 0] for each in (0, weight)])
@@ -149,10 +158,18 @@ def _named(
     ]
 
 
-def _fitted(meta: Any, training: Training) -> list[Model]:
-    weights = {} if training.weights is None else {"sample_weight": training.weights}
-    meta.fit(training.table, training.codes, **weights)
-    return [relabelled(each.model_, training) for each in meta.estimators_]
+def _fitted(named: Named, training: Training) -> list[Model]:
+    with config_context(enable_metadata_routing=True):
+        asking = [
+            (name, each.set_fit_request(sample_weight=True, groups=True)) for name, each in named
+        ]
+        voting = VotingClassifier(asking).fit(training.table, training.codes, **_by_row(training))
+    return [relabelled(each.model_, training) for each in voting.estimators_]
+
+
+def _by_row(training: Training) -> dict[str, Any]:
+    given = {"sample_weight": training.weights, "groups": training.groups}
+    return {name: values for name, values in given.items() if values is not None}
 
 
 def _mean_costs(training: Training) -> Costs:

@@ -17,6 +17,11 @@ def enlisted(
     """A copy that learns from the ensemble's columns, and leaves the costs to the ensemble."""
     if not isinstance(estimator, Classifier):
         raise InputError(f"A member must be a csdt classifier, not {type(estimator).__name__}.")
+    if (
+        estimator.costs is not None
+        and estimator.costs.for_classes(training.classes, training.positive) != training.costs
+    ):
+        raise InputError("Give the costs to the ensemble: a member's own would not decide.")
     own = [estimator.ignore] if isinstance(estimator.ignore, str) else list(estimator.ignore or ())
     settings = {"costs": None, "positive": None, "random_state": seed, "n_jobs": n_jobs}
     copy: Classifier = clone(estimator).set_params(

@@ -77,7 +77,7 @@ class MulticlassClassifier(Classifier):
 
         def fit_member(rows: Training, sides: Integers) -> Member:
             taken = rows.take(np.flatnonzero(sides[rows.codes] != LEFT_OUT))
-            learner.fit(taken.table, sides[taken.codes], taken.weights)
+            learner.fit(taken.table, sides[taken.codes], taken.weights, taken.groups)
             weights = np.array([sides == 0, sides == 1], float)
             weights[0] *= strategy != "one-vs-rest"
             return member(learner.model_, weights, SAYS[strategy])

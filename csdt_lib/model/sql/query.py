@@ -4,17 +4,21 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import count
 
+from csdt_lib.errors import InputError
 from csdt_lib.model.definition import TIE_BREAK, Definition, Member
 from csdt_lib.model.parts import Node, Tree, Voting
 from csdt_lib.model.sql.dialects import Dialect, dialect_named, double
 from csdt_lib.model.sql.trees import Inputs, TreeWriter, added
 
+_MOST_ARGUMENTS = 100
 _LEAST_EXPONENT = "-700e0"  # PostgreSQL's EXP refuses to underflow
 
 
-def to_sql(model: Definition, dialect_name: str, table: str, keep: tuple[str, ...]) -> str:
+def to_sql(model: Definition, dialect_name: str, table: str, keep: Sequence[str]) -> str:
     dialect = dialect_named(dialect_name)
-    steps = _Steps(dialect)
+    steps, keep = _Steps(dialect), (keep,) if isinstance(keep, str) else keep
+    if clash := {"probability", "decision"} & {name.lower() for name in keep}:
+        raise InputError(f"The query makes its own column {clash.pop()!r}, so cannot keep one.")
     result = {
         dialect.identifier(name): steps.inputs.alias(steps.inputs.column(name)) for name in keep
     }
@@ -93,7 +97,7 @@ class _Writer:
         choices = (
             f"\n    WHEN {t} THEN {answer}" for t, answer in zip(totals, answers, strict=True)
         )
-        return f"CASE {self._dialect.least}({', '.join(totals)}){''.join(choices)} END"
+        return f"CASE {_over(self._dialect.least, totals)}{''.join(choices)} END"
 
     def _sum(self, trees: Sequence[Tree], output: int) -> str:
         def term(tree: Tree) -> str:
@@ -112,7 +116,7 @@ class _Writer:
             bounded = f"{self._dialect.least}(-({_LEAST_EXPONENT}), {scores[0]})"
             risk = self._name(f"1 / (1 + EXP(-{greatest}({bounded}, {_LEAST_EXPONENT})))", scores)
             return [self._name(f"1 - {risk}", [risk]), risk][:: 1 if model.positive_index else -1]
-        top = f"{greatest}({', '.join(scores)})"
+        top = _over(greatest, scores)
         return self._in_proportion(
             [self._name(f"EXP({greatest}({s} - {top}, {_LEAST_EXPONENT}))", scores) for s in scores]
         )
@@ -170,6 +174,14 @@ class _Writer:
             self._name(template.format(vote=vote, chance=chance), [choice])
             for vote, chance in zip(votes, chances, strict=True)
         ]
+
+
+def _over(function: str, values: list[str]) -> str:
+    """SQLite takes 127 arguments at most."""
+    if len(values) > _MOST_ARGUMENTS:
+        values = [_over(function, values[:_MOST_ARGUMENTS]), *values[_MOST_ARGUMENTS:]]
+        return _over(function, values)
+    return f"{function}({', '.join(values)})"
 
 
 def _select(columns: dict[str, str], source: str) -> str:

@@ -13,7 +13,7 @@ import sqlglot
 from numpy.testing import assert_allclose, assert_array_equal
 from postgres import postgres_url  # noqa: F401
 
-from csdt_lib import C50Classifier, load_model
+from csdt_lib import C50Classifier, InputError, load_model
 
 
 def in_duckdb(model, table):
@@ -134,3 +134,14 @@ def test_one_seed_gives_one_file_on_any_number_of_threads_when_rows_are_many(mak
     labels = values[:, 0] * values[:, 1] + generator.normal(size=len(values)) > 2
     files = {make_untuned(n_jobs=n).fit(values, labels, weights).to_json() for n in (1, 5)}
     assert len(files) == 1
+
+
+def test_sql_takes_many_classes_and_one_name_to_keep():
+    table = pd.DataFrame({"x": np.arange(130).repeat(3), "id": 7})
+    model = C50Classifier().fit(table, table["x"])
+    with sqlalchemy.create_engine("sqlite://").connect() as database:
+        table.to_sql("t", database)
+        scored = pd.read_sql(model.to_sql("sqlite", keep="id"), database)
+    assert_array_equal(scored[["id", "decision"]], np.c_[table["id"], model.predict(table)])
+    with pytest.raises(InputError, match="its own column 'decision'"):
+        model.to_sql(keep=("Decision",))

@@ -175,3 +175,25 @@ def test_codes_take_the_nearest_string(strategy):
 def test_a_foreign_member_is_refused():
     with pytest.raises(InputError, match="csdt classifier, not LogisticRegression"):
         VotedClassifier(estimators=[LogisticRegression()]).fit(*drawn(0))
+
+
+def test_a_members_own_costs_are_refused_and_not_dropped():
+    with pytest.raises(InputError, match="Give the costs to the ensemble"):
+        VotedClassifier(estimators=[C50Classifier(Costs(fn=5))]).fit(*drawn(0))
+
+
+@pytest.mark.parametrize("make", [VotedClassifier, StackedClassifier, MulticlassClassifier])
+def test_groups_reach_the_members(make, monkeypatch):
+    seen, fit = [], C50Classifier._fit_model
+    monkeypatch.setattr(
+        C50Classifier,
+        "_fit_model",
+        lambda self, rows, *rest: seen.append(rows.groups) or fit(self, rows, *rest),
+    )
+    members = (
+        {"estimator": C50Classifier()}
+        if make is MulticlassClassifier
+        else {"estimators": [C50Classifier()]}
+    )
+    make(**members).fit(*drawn(0, rows=200), groups=np.arange(200) // 4)
+    assert {count for groups in seen for count in np.bincount(groups)} == {4}

@@ -194,3 +194,10 @@ def test_any_tree_gives_a_rule_set():
 def test_options_that_make_no_sense_are_refused_by_name(weather, options, cause):
     with pytest.raises(InputError, match=cause):
         C50Classifier(**options).fit(*weather)
+
+
+def test_rules_with_costs_keep_the_base_rate():
+    table, labels = loans(0, 3000, noise=0.03)
+    labels = labels & (np.arange(3000) % 4 == 0)
+    model = CostSensitiveTreeClassifier(Costs(fn=15), rules=True).fit(table, labels)
+    assert model.predict_proba(table)[:, 1].mean() == pytest.approx(labels.mean(), rel=0.02)

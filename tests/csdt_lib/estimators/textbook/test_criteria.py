@@ -299,3 +299,11 @@ def test_an_exact_tree_may_cut_one_column_in_more_places_than_it_has_bins():
     model = ClassicTreeClassifier(criterion="id3", exact=True).fit(values, labels)
     assert model.n_splits_ > 1000
     assert model.score(values, labels) > 0.98  # the rest lie below the deepest level
+
+
+@pytest.mark.parametrize("criterion", CRITERIA)
+@pytest.mark.parametrize("exact", [False, True])
+def test_infinite_values_are_the_largest_and_the_least(criterion, exact):
+    values, labels = np.array([-np.inf, *range(98), np.inf])[:, None], np.arange(100) >= 50
+    model = ClassicTreeClassifier(criterion=criterion, exact=exact, pruning="none")
+    assert model.fit(values, labels).score(values, labels) == 1
