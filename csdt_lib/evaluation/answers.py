@@ -90,9 +90,6 @@ class Examiner:
         chances[:, positions] = said.chances
         return said._replace(chances=chances, decisions=positions[decisions])
 
-    def decisions(self, model: Model, table: pd.DataFrame) -> Integers:
-        return self.ask(model, table).decisions
-
     def judge(self, model: Model, table: pd.DataFrame) -> Judged:
         """`table` holds all the rows of the truth."""
         said = self.ask(model, table)

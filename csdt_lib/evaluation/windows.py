@@ -4,16 +4,19 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from csdt_lib.errors import InputError
 from csdt_lib.evaluation.plan import Plan, Split
 from csdt_lib.settings.durations import duration
 from csdt_lib.settings.estimation import EstimationSettings
 from csdt_lib.tables.columns import Flags, Integers, kind_of
+from csdt_lib.tables.counted_times import counted_times
 
 DAY = pd.Timedelta(days=1)
 TICK = pd.Timedelta(microseconds=1)
 MAX_SECONDS = 5e9  # the year 2128; larger numbers are in some finer unit
+DAY_NUMBERS_END = 10**6  # below it, a spreadsheet's dates look like seconds of one day
 MIN_ROWS_PER_CLASS = 2
 
 
@@ -27,15 +30,28 @@ class Window(NamedTuple):
 
 
 def moments(column: pd.Series) -> pd.DatetimeIndex:
-    """A time column without its zone, in UTC if it had one. Numbers are seconds."""
+    """A time column without its zone, in UTC if it had one."""
     kind = kind_of(column)
     if missing := int(column.isna().sum()):
         raise InputError(f"The time column {column.name!r} is empty in {missing:,} of the rows.")
-    if kind == "number" and column.abs().max() < MAX_SECONDS:
-        return pd.DatetimeIndex(pd.to_datetime(column.astype(float), unit="s"))
+    if kind == "number":
+        return _counted(column)
     if kind != "time" or column.dtype.kind == "m":
         raise InputError(f"The time column {column.name!r} must hold dates, times or seconds.")
     return pd.DatetimeIndex(pd.to_datetime(column, utc=True, cache=False)).tz_localize(None)
+
+
+def _counted(column: pd.Series) -> pd.DatetimeIndex:
+    """Dates such as 20260403, a count since 1970, or else seconds from some start."""
+    times = counted_times(pa.chunked_array([pa.array(column)])) if len(column) else None
+    if times is not None and column.max() >= DAY_NUMBERS_END:
+        return pd.DatetimeIndex(times.to_pandas())
+    if times is not None or (column.abs() >= MAX_SECONDS).any():
+        raise InputError(
+            f"Cannot tell what the numbers in the time column {column.name!r} count. If they are "
+            "a spreadsheet's dates, give --as-time; otherwise write them as dates."
+        )
+    return pd.DatetimeIndex(pd.to_datetime(column.astype(float), unit="s"))
 
 
 def out_of_time(
@@ -116,6 +132,6 @@ def _already_known(
     """
     recent = window.training_end - (window.end - window.start)
     counted = is_case & (when >= (window.training_start if settings.train_span else recent))
-    first_case = np.full(groups.max() + 1, np.datetime64("NaT", when.unit))
+    first_case = np.full(groups.max() + 1, "NaT", when.to_numpy().dtype)
     np.fmin.at(first_case, groups[counted], when[counted].to_numpy())
-    return np.asarray(first_case[groups] + np.timedelta64(settings.delay) < when.normalize())
+    return np.asarray(pd.DatetimeIndex(first_case[groups]) + settings.delay < when.normalize())

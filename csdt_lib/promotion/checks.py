@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from math import sqrt
+from statistics import fmean
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ import pandas as pd
 from csdt_lib.budget import days_of
 from csdt_lib.evaluation.results import Evaluation
 from csdt_lib.evaluation.windows import TICK
-from csdt_lib.promotion.sides import Challenger, Sample
+from csdt_lib.promotion.sides import Challenger, Champion, Sample
 from csdt_lib.sources.plan import Plan, longest_gap
 from csdt_lib.tables.columns import Flags, numbers
 
@@ -17,10 +18,26 @@ STANDARD_ERRORS = 3  # chance passes about one night in 700
 UNIT_JUMP = 20  # a change to cents is 100
 MIN_ROWS_FOR_A_MEDIAN = 30
 MIN_DAYS_TO_COMPARE = 3
+MIN_SHARE_OF_POSITIVES = 0.5
+
+
+def held_out_auc(evaluation: Evaluation) -> tuple[float | None, float]:
+    """The AUC, and what chance can reach. Of many classes, each counts by its rows."""
+    by_class, confusion = evaluation.classification.by_class, evaluation.classification.confusion
+    if len(by_class) == 2:
+        return evaluation.auc, 0.5 + _noise(evaluation.rows, evaluation.positives)
+    judged = [
+        (c.auc, sum(line)) for c, line in zip(by_class, confusion, strict=True) if c.auc is not None
+    ]
+    if not judged:
+        return None, 1.0
+    aucs, sizes = zip(*judged, strict=True)
+    noises = [_noise(evaluation.rows, size) for size in sizes]
+    return fmean(aucs, sizes), 0.5 + fmean(noises, sizes)
 
 
 def no_better_than_chance(evaluation: Evaluation) -> Iterator[str]:
-    auc, needed = evaluation.auc, 0.5 + _noise(evaluation.rows, evaluation.positives)
+    auc, needed = held_out_auc(evaluation)
     if auc is None:
         yield "It cannot be shown to beat chance: the held-out rows are all of one class."
     elif auc <= needed:
@@ -46,6 +63,20 @@ def unrelated_labels(challenger: Challenger, usual_auc: float) -> Iterator[str]:
             yield (
                 f"It does not beat chance on {name}: its AUC there is {auc:.3f}, against "
                 f"{usual_auc:.3f} before. Their labels may be shuffled, or the fraud is new."
+            )
+            return
+
+
+def lost_labels(challenger: Challenger, champion: Champion) -> Iterator[str]:
+    """A fraud whose label is lost reads as a good payment, which no trial can notice."""
+    before = champion.origin
+    for name, rows in [("training", challenger.learnt), ("newest", challenger.withheld)]:
+        found, expected = int(rows.truth.is_case.sum()), len(rows) * before.positives / before.rows
+        noise = STANDARD_ERRORS * sqrt(expected * (1 + len(rows) / before.rows))
+        if found < min(expected * MIN_SHARE_OF_POSITIVES, expected - noise):
+            yield (
+                f"The {len(rows):,} {name} rows have {found:,} positives, where the live model's "
+                f"rate gives {expected:,.0f}. Labels may be missing."
             )
             return
 

@@ -25,6 +25,7 @@ def decide(
     objections += checks.no_better_than_chance(evaluation)
     if champion:
         objections += [*_unfit_to_replace(challenger, champion), *checks.stopped_source(challenger)]
+        objections += checks.lost_labels(challenger, champion)
     if not objections and evaluation.auc:
         objections += checks.unrelated_labels(challenger, evaluation.auc)
 
@@ -43,7 +44,8 @@ def decide(
         outcome, reasons = "refused", objections
     else:
         outcome = "awaiting approval" if challenger.settings.approval else "promoted"
-        reasons = [f"It passes every check, and beats chance (AUC {evaluation.auc:.3f}).", merit]
+        auc, _ = checks.held_out_auc(evaluation)
+        reasons = [f"It passes every check, and beats chance (AUC {auc:.3f}).", merit]
     return Promotion(
         outcome=outcome,
         reasons=tuple(reasons),

@@ -43,6 +43,7 @@ class Origin(BaseModel):
     files: dict[str, str]
     """The SHA-256 of each file that was read."""
     rows: int
+    positives: int
     columns: tuple[str, ...]
     """Those that the recipe could learn from."""
     recipe: dict[str, Any]

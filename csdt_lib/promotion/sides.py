@@ -80,6 +80,7 @@ class Challenger:
             as_of=settings.run_date,
             files=files,
             rows=len(learnt),
+            positives=int(learnt.truth.is_case.sum()),
             columns=tuple(columns),
             recipe=settings.recipe.model_dump(mode="json"),
             until=None if learnt.times is None else learnt.times.max(),

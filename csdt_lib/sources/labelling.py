@@ -47,7 +47,7 @@ def labels_of(table: pd.DataFrame, plan: Plan, chargebacks: Chargebacks | None) 
     else:
         labels = column_of(table, plan.target, "the target")
     if plan.blocked and name_in(table, plan.blocked) in table:
-        is_blocked = _yes_or_no(column_of(table, plan.blocked, "--blocked"))
+        is_blocked = _yes_or_no(column_of(table, plan.blocked, "--blocked"), blank=False)
         return labels.convert_dtypes().mask(is_blocked) if is_blocked.any() else labels
     return labels
 
@@ -74,14 +74,16 @@ def events_of(
 
 
 def _reports(file: Path, plan: Plan, ids: Spelling) -> pd.DataFrame:
-    """A column named as the target may clear a payment. Without one, each line is a fraud."""
+    """Each line is a fraud, unless a column named as the target says that it is not."""
     table = read_table(
         file, {str(plan.label_id): ids}, hints=plan.hints.model_copy(update={"kinds": {}})
     )
     with naming(file):
         has_verdicts = name_in(table, plan.target) in table
         times = local_times(column_of(table, str(plan.label_time), "--label-time"), plan.timezone)
-        verdicts = _yes_or_no(column_of(table, plan.target, "")) if has_verdicts else True
+        verdicts = (
+            _yes_or_no(column_of(table, plan.target, ""), blank=True) if has_verdicts else True
+        )
         return pd.DataFrame({_ID: _ids(table, plan), TIME: times, _IS_FRAUD: verdicts})
 
 
@@ -93,8 +95,8 @@ def _ids(table: pd.DataFrame, plan: Plan) -> pd.Series:
     return pd.Series(np.array([*levels, None])[codes], ids.index, dtype=object)
 
 
-def _yes_or_no(column: pd.Series) -> Flags:
+def _yes_or_no(column: pd.Series, blank: bool) -> Flags:
     yes, no = (is_class(column, answer) for answer in (True, False))
     if (~yes & ~no).any():
         raise InputError(f"Column {column.name!r} must hold true or false, yes or no, or 1 or 0.")
-    return np.asarray(yes.to_numpy(bool, na_value=False))
+    return np.asarray(yes.to_numpy(bool, na_value=blank))

@@ -105,7 +105,7 @@ def test_seconds_and_zoned_times_split_as_plain_times_do():
     ("at", "cause"),
     [
         ("monday", "must hold dates"),
-        (1.7e12, "must hold dates"),
+        (7e9, "Cannot tell"),
         (TABLE["at"].where(TABLE.index > 2), "empty in 3"),
         (TABLE["at"].clip(upper=pd.Timestamp("2026-03-06")), "spans 4 days"),
     ],

@@ -15,7 +15,8 @@ from csdt_lib.promotion.sides import Challenger, Champion
 from csdt_lib.recipe import fit_recipe
 from csdt_lib.tables.labels import labelled_rows
 
-GOOD = SimpleNamespace(auc=0.7, rows=5000, positives=400, money_saved=100)
+TWO = SimpleNamespace(by_class=(None, None), confusion=None)
+GOOD = SimpleNamespace(auc=0.7, rows=5000, positives=400, money_saved=100, classification=TWO)
 TIMELESS = {"time": None, "label_delay": None}
 PAYMENTS = raw_payments(days=12).assign(is_vague=lambda rows: rows.risk > 0.6)
 UNUSED = ["payment_id", "terminal_id", "card_id"]
@@ -56,6 +57,15 @@ def test_a_first_model_must_pass_too(figures, failed, reason):
     verdict = decide(challenger(days(0, 4)), None, SimpleNamespace(**vars(GOOD) | figures), failed)
     assert verdict.outcome == "refused"
     assert reason in verdict.reasons[0]
+
+
+@pytest.mark.parametrize(("others", "outcome"), [(0.95, "promoted"), (0.52, "refused")])
+def test_of_many_classes_all_count_towards_beating_chance(others, outcome):
+    by_class = [SimpleNamespace(auc=auc) for auc in (others, others, 0.6, None)]
+    many = SimpleNamespace(by_class=by_class, confusion=[[300], [300], [3], [0]])
+    figures = {"auc": 0.6, "rows": 603, "positives": 3, "classification": many}
+    evaluation = SimpleNamespace(**vars(GOOD) | figures)
+    assert decide(challenger(days(0, 4)), None, evaluation).outcome == outcome
 
 
 def test_the_trial_prices_both_models_on_the_withheld_rows():
@@ -143,6 +153,14 @@ def spoilt(rows, column, spoil):
             lambda: challenger(days(8, 10), days(10, 12), window="10d"),
             "stops on 2026-01-12, and should run to 2026-01-18",
         ),
+        (
+            lambda: challenger(
+                days(0, 8).assign(is_fraud=lambda rows: rows.is_fraud * (rows.index % 10 < 3)),
+                **TIMELESS,
+            ),
+            "training rows have",
+        ),
+        (lambda: challenger(days(0, 9), days(9, 12).assign(is_fraud=0)), "rows have 0 positives"),
         (lambda: challenger(days(0, 2), **TIMELESS), "may be cut short"),
         (
             lambda: challenger(days(0, 9), spoilt(days(9, 12), "amount", lambda x: x * 100)),

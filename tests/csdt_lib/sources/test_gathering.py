@@ -88,6 +88,26 @@ def test_only_chargebacks_known_by_the_date_count(payments, tmp_path):
     assert (rows.is_fraud.sum(), "stopped" in rows) == (2, False)
 
 
+def test_dates_written_as_numbers_are_dates_and_a_blank_verdict_is_a_fraud(payments, tmp_path):
+    numbered = payments.assign(time=payments.time.dt.strftime("%Y%m%d").astype(int))
+    numbered.to_csv(tmp_path / "payments.csv", index=False)
+    (labels := tmp_path / "labels.csv").write_text(
+        "payment_id,on,is_fraud\n1,20260104,\n2,20260104,1\n3,20260111,1\n"
+    )
+    rows = gathered(
+        tmp_path / "payments.csv", labels=labels, label_id="payment_id", label_time="on"
+    ).rows
+    assert rows.payment_id.tolist() == between(payments, 0, 8).payment_id.tolist()
+    assert rows.payment_id[rows.is_fraud == 1].tolist() == [1, 2]
+
+
+def test_numbers_that_may_be_a_spreadsheets_dates_or_seconds_are_refused(payments, tmp_path):
+    payments.assign(time=46_023 + payments.index // 100).to_parquet(tmp_path / "serial.parquet")
+    with pytest.raises(InputError, match="--as-time"):
+        gathered(tmp_path / "serial.parquet")
+    assert len(gathered(tmp_path / "serial.parquet", as_time=["time"]).rows) == 800
+
+
 def test_the_newest_rows_are_withheld_only_if_the_live_model_has_not_seen_them(days, payments):
     newest = between(payments, 0, 8).time.max()
     assert gathered(days).withheld.empty
