@@ -14,6 +14,7 @@ from csdt_lib.tables.columns import Floats
 
 SAME_MONEY = 0.001  # of the cost of deciding without a model
 SAME_RANKING = 0.05  # of the best draft's gain in log loss
+SAME_RANKING_ALONE = 0.01
 
 
 class Draft(Protocol):
@@ -33,7 +34,9 @@ class Graded:
     draft: Draft
     cost: float  # as a share of the cost of deciding without a model
     log_loss_gain: float
-    slack: float  # how much dearer another may be, and still count as the same
+    # How much worse another may be on each, and still count as the same.
+    cost_slack: float
+    gain_slack: float
 
 
 def grade(drafts: Sequence[Draft], lesson: Lesson) -> list[Graded]:
@@ -52,8 +55,9 @@ def grade(drafts: Sequence[Draft], lesson: Lesson) -> list[Graded]:
         cost = np.take_along_axis(regret, decisions[:, None], axis=1).sum() / scale
         gain = np.einsum("r,ra,ra->", weights, taught, np.log(shares.clip(1e-12) / base))
         # With no money at stake, errors within chance of each other leave the choice to ranking.
-        chance = 0.0 if training.has_costs else math.sqrt(unavoidable + cost * scale) / scale
-        return Graded(draft, float(cost), float(gain), max(SAME_MONEY, chance))
+        chance = max(SAME_MONEY, math.sqrt(unavoidable + cost * scale) / scale)
+        slack = (SAME_MONEY, SAME_RANKING) if training.has_costs else (chance, SAME_RANKING_ALONE)
+        return Graded(draft, float(cost), float(gain), *slack)
 
     return [graded(draft) for draft in drafts]
 
@@ -62,8 +66,8 @@ def choose(graded: Sequence[Graded], max_splits: int) -> Draft:
     """The smallest draft that saves as much as the best one, and ranks rows about as well."""
     fitting = [each for each in graded if each.draft.n_splits <= max_splits]
     cheapest = min(fitting, key=lambda each: each.cost)
-    as_cheap = [each for each in fitting if each.cost <= cheapest.cost + cheapest.slack]
+    as_cheap = [each for each in fitting if each.cost <= cheapest.cost + cheapest.cost_slack]
     sharpest = max(each.log_loss_gain for each in as_cheap)
-    enough = sharpest - SAME_RANKING * abs(sharpest) - 2.0  # two nats are lost in the noise
+    enough = sharpest - cheapest.gain_slack * abs(sharpest) - 2.0  # two nats are lost in the noise
     as_good = (each for each in as_cheap if each.log_loss_gain >= enough)
     return min(as_good, key=lambda each: (each.draft.n_splits, each.cost)).draft
