@@ -149,12 +149,12 @@ class Definition(Frozen):
             raise ValueError("a threshold suits two classes only")
         if self.tariff and self.tariff.lookups.keys() & self.costs.columns:
             raise ValueError("the costs read a look-up")
-        if not _SUITS_ITS_FORM[self.form](self):
-            raise ValueError(f"its parts do not make a model of the form {self.form!r}")
         for split in (split for tree in self.trees for split in tree.splits):
             column = self.column_named.get(split.column)
             if column is None or not split.suits(column):
                 raise ValueError(f"a split does not suit the column {split.column!r}")
+        if not _SUITS_ITS_FORM[self.form](self):
+            raise ValueError(f"its parts do not make a model of the form {self.form!r}")
         return self
 
 
@@ -192,7 +192,8 @@ def _is_a_rule_set(model: Definition) -> bool:
     if not voting or len(voting.base_rates) != size or len(voting.weights) != size:
         return False
     has_default = _are_probabilities(voting.default, model)
-    return has_default and all(map(is_a_rule, model.trees)) and _is_plain(model)
+    are_rules = has_default and all(map(is_a_rule, model.trees)) and _is_plain(model)
+    return are_rules and len(model.rules()) == len(model.trees)  # each can hold
 
 
 def _is_an_ensemble(model: Definition) -> bool:

@@ -94,7 +94,7 @@ def test_help_and_score_load_nothing_heavy(server, train, settings, tmp_path):
     ],
 )
 def test_cheap_mistakes_do_not_wait_for_a_server(train, settings, monkeypatch, flags, message):
-    monkeypatch.delattr(training, "prefect_server")
+    monkeypatch.delattr(training, "watching")
     code, _, error = train(*flags)
     assert code == 1
     assert message in error
@@ -102,7 +102,7 @@ def test_cheap_mistakes_do_not_wait_for_a_server(train, settings, monkeypatch, f
 
 
 def test_a_missing_file_does_not_wait_for_a_server(train, monkeypatch):
-    monkeypatch.delattr(training, "prefect_server")
+    monkeypatch.delattr(training, "watching")
     assert "no data file" in train(data="absent.csv")[2]
 
 

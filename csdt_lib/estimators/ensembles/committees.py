@@ -15,7 +15,12 @@ from csdt_lib.errors import InputError
 from csdt_lib.estimators.base import Classifier, one_of
 from csdt_lib.estimators.boosted import BoostedTreesClassifier
 from csdt_lib.estimators.ensembles.calibration import HOLD_OUT_ONE_IN, calibrated
-from csdt_lib.estimators.ensembles.members import relabelled, seed_from, with_the_same_classes
+from csdt_lib.estimators.ensembles.members import (
+    by_row,
+    relabelled,
+    seed_from,
+    with_the_same_classes,
+)
 from csdt_lib.estimators.ensembles.votes import VOTES, savings_on, says_by_savings
 from csdt_lib.estimators.textbook.c50 import C50Classifier
 from csdt_lib.estimators.training import Training
@@ -120,7 +125,7 @@ class StackedClassifier(Classifier):
         ):
             raise InputError("Stacking needs every class in more than one row, or group of rows.")
         # StackingClassifier would do the same, but it hands the groups to the regression too.
-        table, codes, given = training.table, training.codes, _by_row(training)
+        table, codes, given = training.table, training.codes, by_row(training)
         said = [
             cross_val_predict(each, table, codes, cv=splits, params=given, method="predict_proba")
             for _, each in named
@@ -163,13 +168,8 @@ def _fitted(named: Named, training: Training) -> list[Model]:
         asking = [
             (name, each.set_fit_request(sample_weight=True, groups=True)) for name, each in named
         ]
-        voting = VotingClassifier(asking).fit(training.table, training.codes, **_by_row(training))
+        voting = VotingClassifier(asking).fit(training.table, training.codes, **by_row(training))
     return [relabelled(each.model_, training) for each in voting.estimators_]
-
-
-def _by_row(training: Training) -> dict[str, Any]:
-    given = {"sample_weight": training.weights, "groups": training.groups}
-    return {name: values for name, values in given.items() if values is not None}
 
 
 def _mean_costs(training: Training) -> Costs:

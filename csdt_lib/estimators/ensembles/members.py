@@ -38,6 +38,14 @@ def with_the_same_classes(estimator: Any, training: Training, seed: int, n_jobs:
     )
 
 
+def by_row(training: Training) -> dict[str, Any]:
+    """What a member's `fit` gets beside the rows. Two groups are too few to part twice over."""
+    groups = training.groups
+    are_enough = groups is not None and len(np.unique(groups)) > 2
+    given = {"sample_weight": training.weights, "groups": groups if are_enough else None}
+    return {name: values for name, values in given.items() if values is not None}
+
+
 def relabelled(model: Model, training: Training) -> Model:
     """A member of the same classes, under their own names."""
     return model.replaced(

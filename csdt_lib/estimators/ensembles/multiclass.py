@@ -16,7 +16,7 @@ from csdt_lib.engine.threads import Workers
 from csdt_lib.errors import InputError
 from csdt_lib.estimators.base import Classifier, one_of
 from csdt_lib.estimators.ensembles.calibration import calibrated
-from csdt_lib.estimators.ensembles.members import enlisted, seed_from
+from csdt_lib.estimators.ensembles.members import by_row, enlisted, seed_from
 from csdt_lib.estimators.training import Training
 from csdt_lib.estimators.tree import CostSensitiveTreeClassifier
 from csdt_lib.model.combining import ensemble_of, member
@@ -77,7 +77,7 @@ class MulticlassClassifier(Classifier):
 
         def fit_member(rows: Training, sides: Integers) -> Member:
             taken = rows.take(np.flatnonzero(sides[rows.codes] != LEFT_OUT))
-            learner.fit(taken.table, sides[taken.codes], taken.weights, taken.groups)
+            learner.fit(taken.table, sides[taken.codes], **by_row(taken))
             weights = np.array([sides == 0, sides == 1], float)
             weights[0] *= strategy != "one-vs-rest"
             return member(learner.model_, weights, SAYS[strategy])

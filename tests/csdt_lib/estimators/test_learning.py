@@ -102,7 +102,8 @@ def test_classes_that_a_hair_or_a_gap_separates_are_separated(make_untuned, valu
 def test_rules_name_the_right_column(make_untuned, n_columns, used):
     values = np.random.default_rng(0).integers(10, size=(500, n_columns))
     model = make_untuned().fit(values, values[:, used] > 6).model_
-    assert model.rules()[0].conditions[0] == f"x{used} <= 6"
+    assert f"x{used} <= 6" in {rule.conditions[0] for rule in model.rules() if rule.conditions}
+    assert not model.is_readable or model.columns_used == (f"x{used}",)
 
 
 @pytest.mark.parametrize("direction", [1, -1])

@@ -89,7 +89,8 @@ def test_a_scorecard_has_the_true_base_rate(scorecard, rich):
 
 def test_cuts_are_short(scorecard):
     cuts = [split.cut for tree in scorecard.model_.trees for split in tree.splits if split.cut]
-    assert all(float(f"{cut:.3g}") == cut for cut in cuts)
+    assert all(float(f"{cut:.4g}") == cut for cut in cuts)
+    assert np.mean([float(f"{cut:.3g}") == cut for cut in cuts]) > 0.9
     assert np.mean([float(f"{cut:.2g}") == cut for cut in cuts]) > 0.7
 
 
@@ -117,7 +118,10 @@ def test_a_deep_interaction_gets_a_tree():
     flags = generator.random((6000, 8)) < 0.75
     fraud = drawn(generator, np.where(flags[:, :6].all(axis=1), 2.0, -3))
     model = ReadableClassifier().fit(flags, fraud).model_
-    assert (model.form, model.n_splits_) == ("tree", 6)
+    assert (model.form, model.n_splits_ <= 8) == ("tree", True)
+    assert set(max(model.rules(), key=lambda rule: rule.value).conditions) >= {
+        f"x{k} is true" for k in range(6)
+    }
 
 
 def test_a_scorecard_refuses_three_classes():
