@@ -67,7 +67,8 @@ class Costs:
 
     @property
     def columns(self) -> tuple[str, ...]:
-        names = (name for cost in self.stated for name in columns_of(parse(cost)))
+        written = (cost for cost in self.stated if isinstance(cost, str))
+        names = (name for cost in written for name in columns_of(parse(cost)))
         return tuple(dict.fromkeys(names))
 
     def for_classes(self, classes: Sequence[Label], positive: Label) -> "Costs":

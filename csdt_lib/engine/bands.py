@@ -43,25 +43,30 @@ def band_by_risk(
     def rate(hit: Floats, rows: Floats, prior: float) -> Floats:
         return (hit + prior * base) / (rows + prior)
 
-    def held_out(prior: float) -> Floats:
-        return rate(level_hits - fold_hits, level_weight - fold_weight, prior)
+    # With many levels most cells of level by fold are empty, and need no rate.
+    seen = np.flatnonzero(fold_weight)
+    own_weight, own_hits = fold_weight.take(seen), fold_hits.take(seen)
+    other_weight, other_hits = (
+        (level_weight - fold_weight).ravel(),
+        (level_hits - fold_hits).ravel(),
+    )
+    beside, is_hit = (other_hits[seen], other_weight[seen]), own_hits > 0
 
     def gain(prior: float) -> float:
-        rates, misses = held_out(prior), fold_weight - fold_hits
-        return float(
-            (fold_hits * np.log(rates / base) + misses * np.log((1 - rates) / (1 - base))).sum()
-        )
+        rates = rate(*beside, prior)
+        on_hits = (own_hits[is_hit] * np.log(rates[is_hit] / base)).sum()
+        return float(on_hits + ((own_weight - own_hits) * np.log((1 - rates) / (1 - base))).sum())
 
     best_gain, prior = max((gain(prior), prior) for prior in _PRIOR_ROWS)
-    rates = held_out(prior)
-    edges = _cluster(np.arcsin(np.sqrt(rates)).ravel(), fold_weight.ravel(), n_bands)
+    rates = rate(other_hits, other_weight, prior)
+    edges = _cluster(np.arcsin(np.sqrt(rates)), fold_weight.ravel(), n_bands)
 
     def band(rates: Floats) -> Bins:
         return (edges.searchsorted(np.arcsin(np.sqrt(rates))) + 1).astype(np.uint8)
 
     final = band(rate(level_hits, level_weight, prior)[:, 0])
     feature = BandFeature(text.column, text.levels, final[1:], int(final[0]), len(edges) + 1)
-    return Banding(feature, band(rates).ravel()[cells], best_gain)
+    return Banding(feature, band(rates[cells]), best_gain)
 
 
 def bands_by_usual_size(text: TextFeature, binned: Binned, n_bands: int) -> list[Banding]:

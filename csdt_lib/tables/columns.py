@@ -99,6 +99,8 @@ def positions(names: list[str], known: Iterable[str], absent: int = -1) -> NDArr
 
 
 def _level_name(value: object) -> str:
+    if isinstance(value, str):
+        return value.strip(" ")
     if isinstance(value, bool | np.bool_):
         return str(value).lower()
     if isinstance(value, float | np.floating):
