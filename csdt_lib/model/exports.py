@@ -52,7 +52,8 @@ def graphviz(model: Definition) -> str:
         for number, rule in enumerate(rules):
             lines += [f"n{number} [shape=box, label={_quoted(_says(model, rule))}]"]
             lines += [f"root -> n{number} [label={_quoted(rule.text)}]"]
-    return "\n  ".join(["digraph model {", "rankdir=LR", *lines]) + "\n}\n"
+    caption = f"label={_quoted(decision_rule(model)[0])}"
+    return "\n  ".join(["digraph model {", "rankdir=LR", caption, *lines]) + "\n}\n"
 
 
 def _rules(model: Definition) -> list[Rule]:
