@@ -3,7 +3,7 @@
 import ast
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache, reduce
 from numbers import Real
@@ -87,11 +87,23 @@ def evaluate(cost: float | str, table: pd.DataFrame) -> Floats:
             term,
             np.asarray,
             lambda name: numbers(table[name]).astype(np.float64, copy=False),
-            lambda name, operands: _ARITHMETIC[name](*operands),
+            _apply,
         )
     if not np.isfinite(values).all():
         raise _not_finite(cost, table, np.broadcast_to(values, len(table)))
     return np.broadcast_to(values, len(table))
+
+
+def evaluate_one(term: Term, row: Mapping[str, Any]) -> float:
+    """The cost of one row of plain numbers. It may not be finite."""
+    if not isinstance(term, Operation):  # the usual case, which needs no NumPy
+        return float(row[term]) if isinstance(term, str) else term
+    with np.errstate(all="ignore"):
+        return float(fold(term, float, lambda name: float(row[name]), _apply))
+
+
+def _apply(name: str, operands: list[Any]) -> Any:
+    return _ARITHMETIC[name](*operands)
 
 
 def _not_finite(cost: float | str, table: pd.DataFrame, values: Floats) -> InputError:

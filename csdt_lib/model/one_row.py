@@ -1,28 +1,18 @@
 """One payment at a time, without the cost of a DataFrame."""
 
 import math
-import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from csdt_lib.costs.expression import fold, parse
+from csdt_lib.costs.expression import evaluate_one, parse
 from csdt_lib.costs.row_costs import RowCosts
 from csdt_lib.model.reasons import Explainer
 from csdt_lib.model.scorer import Scorer
 
 _PLAIN = {int, float, bool, type(None), np.float64, np.float32, np.int64, np.int32, np.bool_}
 _PLAIN_OR_TEXT = _PLAIN | {str}
-_ARITHMETIC: dict[str, Callable[..., float]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": lambda a, b: a / b if b else math.nan,
-    "abs": abs,
-    "min": min,
-    "max": max,
-}
 
 
 class RowScorer:
@@ -38,9 +28,7 @@ class RowScorer:
         if not self._is_simple or not self._is_plain(row):
             return None
         model, bins = self._scorer.model, self._scorer.predictor.bins_of_one(row)
-        cells: list[Any] = [
-            fold(term, float, lambda name: float(row[name]), _apply) for term in self._costs
-        ]
+        cells: list[Any] = [evaluate_one(term, row) for term in self._costs]
         if not math.isfinite(sum(cells)):
             return None
         risk: Any = self._scorer.risk_of(bins).item()  # the arithmetic suits one number as well
@@ -58,7 +46,3 @@ class RowScorer:
             and {type(row.get(name, ...)) for name in self._texts} <= _PLAIN_OR_TEXT
             and all(row[name] is not None and math.isfinite(row[name]) for name in self._priced)
         )
-
-
-def _apply(name: str, operands: list[float]) -> float:
-    return math.nan if any(map(math.isnan, operands)) else _ARITHMETIC[name](*operands)

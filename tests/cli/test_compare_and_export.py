@@ -2,19 +2,8 @@ import duckdb
 import pandas as pd
 import pytest
 
-from csdt.cli.main import main
 from csdt_lib import C50Classifier, Costs
 from csdt_lib.evaluation.rounds import Study
-
-
-@pytest.fixture
-def csdt(capsys):
-    def run(*words):
-        with pytest.raises(SystemExit) as end:
-            main([str(word) for word in words])
-        return end.value.code, *capsys.readouterr()
-
-    return run
 
 
 @pytest.fixture

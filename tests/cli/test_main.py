@@ -8,7 +8,6 @@ import psutil
 import pytest
 
 from csdt.cli import training
-from csdt.cli.main import main
 from csdt.cli.terminal import say
 from csdt_lib import load_model, read_table
 from csdt_lib.store.live import find_model, live_run
@@ -16,16 +15,6 @@ from csdt_lib.store.runs import read_record
 
 CSDT = Path(sys.executable).with_name("csdt")
 COSTS = ["--cost-fn", "AMOUNT", "--cost-fp", "5", "--cost-tp", "5"]
-
-
-@pytest.fixture
-def csdt(capsys):
-    def run(*words):
-        with pytest.raises(SystemExit) as end:
-            main([str(word) for word in words])
-        return end.value.code, *capsys.readouterr()
-
-    return run
 
 
 @pytest.fixture
