@@ -13,7 +13,7 @@ from pydantic_core import ErrorDetails
 from csdt.cli.flags import flagged_fields, parts_of
 from csdt_lib.errors import InputError, nearest_hint
 from csdt_lib.settings.base import Settings
-from csdt_lib.tables import c50_files
+from csdt_lib.tables.formats.c50 import files as c50_files
 
 Wanted = TypeVar("Wanted", bound=Settings)
 ConfigFlag = Annotated[Path | None, typer.Option(help="A csdt.toml. Flags win over it.")]
@@ -63,7 +63,7 @@ def _read(config: Path, paths: list[str]) -> dict[str, Any]:
 
 def _with_c50_settings(values: dict[str, Any]) -> dict[str, Any]:
     """C5.0's files name the target, the columns not to learn from and the costs."""
-    from csdt_lib.tables.c50_names import WEIGHT, read_costs, read_names
+    from csdt_lib.tables.formats.c50.names import WEIGHT, read_costs, read_names
 
     data, encoding, ignore = values["data"], values.get("encoding"), values.get("ignore", [])
     names = read_names(c50_files.files_of(data)[0], encoding)

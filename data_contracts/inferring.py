@@ -8,10 +8,10 @@ import pandas as pd
 from csdt.data_contracts.contract import Expectation, Terms, blanks_as_missing, contract_kind
 from csdt.data_contracts.tallies import FILLED, MEDIAN, ROWS, VARIED
 from csdt_lib.tables.columns import Floats, level_names, numbers
-from csdt_lib.tables.inference import is_code
 from csdt_lib.tables.levels import FEW_LEVELS
 from csdt_lib.tables.privacy import private_columns
 from csdt_lib.tables.spellings import Spelling
+from csdt_lib.tables.values.inference import is_code
 
 # A column emptier than this may halve on a quiet day, so it only has to hold something.
 WELL_FILLED = 0.2

@@ -11,7 +11,7 @@ from csdt_lib.evaluation.plan import Plan, Split
 from csdt_lib.settings.durations import duration
 from csdt_lib.settings.estimation import EstimationSettings
 from csdt_lib.tables.columns import Flags, Integers, kind_of
-from csdt_lib.tables.counted_times import counted_times
+from csdt_lib.tables.values.counted_times import counted_times
 
 DAY = pd.Timedelta(days=1)
 TICK = pd.Timedelta(microseconds=1)

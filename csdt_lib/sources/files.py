@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from csdt_lib.errors import InputError
 from csdt_lib.sources.plan import Period, Plan, column_of, local_times, name_in
-from csdt_lib.tables import c50_files
+from csdt_lib.tables.formats.c50 import files as c50_files
 from csdt_lib.tables.names import matching_names
 from csdt_lib.tables.reading import read_described
 from csdt_lib.tables.spellings import Spelling

@@ -13,14 +13,14 @@ import pyarrow as pa
 
 from csdt_lib.errors import InputError, require_columns
 from csdt_lib.tables.blocks import BLOCK_ROWS, Block, joined
-from csdt_lib.tables.c50_files import is_c50
-from csdt_lib.tables.decoding import PIECE_BYTES, UNPACKERS, text_pieces
-from csdt_lib.tables.delimited import Delimited, NotPlain
-from csdt_lib.tables.interpreting import Interpreter
-from csdt_lib.tables.json_lines import json_blocks
+from csdt_lib.tables.formats.c50.files import is_c50
+from csdt_lib.tables.formats.decoding import PIECE_BYTES, UNPACKERS, text_pieces
+from csdt_lib.tables.formats.delimited import Delimited, NotPlain
+from csdt_lib.tables.formats.json_lines import json_blocks
 from csdt_lib.tables.names import matching_names, name_key
 from csdt_lib.tables.spellings import NO_HINTS, Hints, Spelling
-from csdt_lib.tables.stored_types import to_frame
+from csdt_lib.tables.values.interpreting import Interpreter
+from csdt_lib.tables.values.stored_types import to_frame
 
 Columns = Mapping[str, Spelling]
 Where = str | os.PathLike[str]
@@ -134,19 +134,19 @@ class _File:
         if self.format in _JSON:
             return json_blocks(self._pieces())
         if is_c50(self.path):
-            from csdt_lib.tables.c50_cases import case_blocks
+            from csdt_lib.tables.formats.c50.cases import case_blocks
 
             return case_blocks(self.path, self.hints.encoding)
         if self.format in _PARQUET and not self.is_packed:
-            from csdt_lib.tables.parquet import parquet_blocks
+            from csdt_lib.tables.formats.parquet import parquet_blocks
 
             return parquet_blocks(self.path)
         if self.format in _SHEETS and not self.is_packed:
-            from csdt_lib.tables.sheets import sheet_blocks
+            from csdt_lib.tables.formats.sheets import sheet_blocks
 
             return sheet_blocks(self.path, self.hints.sheet)
         if self.format in _SPSS and not self.is_packed:
-            from csdt_lib.tables.spss import spss_block
+            from csdt_lib.tables.formats.spss import spss_block
 
             kinds = {name: each.kind for name, each in self.columns.items()} | self.hints.kinds
             by_key = {name_key(name): kind for name, kind in kinds.items()}

@@ -1,6 +1,7 @@
 import pytest
 
-from csdt_lib.tables import decoding, reading
+from csdt_lib.tables import reading
+from csdt_lib.tables.formats import decoding
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from csdt_lib.tables.blocks import Mask, as_mask
 from csdt_lib.tables.cells import Cells
-from csdt_lib.tables.clues import Clues
 from csdt_lib.tables.spellings import DateOrder, Spelling
+from csdt_lib.tables.values.clues import Clues
 
 _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from csdt_lib.errors import InputError
-from csdt_lib.tables.c50_names import read_costs, read_names
+from csdt_lib.tables.formats.c50.names import read_costs, read_names
 from csdt_lib.tables.reading import read_table
 
 NAMES = r"""

@@ -9,13 +9,19 @@ import pyarrow.compute as pc
 from csdt_lib.errors import InputError
 from csdt_lib.tables.blocks import Block
 from csdt_lib.tables.cells import Cells, cast
-from csdt_lib.tables.clues import Clues
-from csdt_lib.tables.counted_times import are_day_numbers, counted_times
-from csdt_lib.tables.dates import proven_order
-from csdt_lib.tables.inference import WHOLE, has_leading_zeros, inferred_values, is_code, values_as
-from csdt_lib.tables.numerals import number_spelling, proven_mark
 from csdt_lib.tables.spellings import DateOrder, Hints, Kind, Mark, Spelling
-from csdt_lib.tables.stored_types import kind_of_type, simplified
+from csdt_lib.tables.values.clues import Clues
+from csdt_lib.tables.values.counted_times import are_day_numbers, counted_times
+from csdt_lib.tables.values.dates import proven_order
+from csdt_lib.tables.values.inference import (
+    WHOLE,
+    has_leading_zeros,
+    inferred_values,
+    is_code,
+    values_as,
+)
+from csdt_lib.tables.values.numerals import number_spelling, proven_mark
+from csdt_lib.tables.values.stored_types import kind_of_type, simplified
 
 Column = tuple[pa.ChunkedArray, Spelling]
 

@@ -5,8 +5,8 @@ import pyarrow.compute as pc
 
 from csdt_lib.tables.blocks import as_mask
 from csdt_lib.tables.cells import Cells, cast
-from csdt_lib.tables.clues import Clues
 from csdt_lib.tables.spellings import Mark, Spelling, other_mark
+from csdt_lib.tables.values.clues import Clues
 
 _GAP = "[ \N{NARROW NO-BREAK SPACE}\N{THIN SPACE}]"
 _MINUS = "[-\N{MINUS SIGN}\N{EN DASH}]"

@@ -20,7 +20,7 @@ from python_calamine import (
 
 from csdt_lib.errors import InputError, nearest_hint
 from csdt_lib.tables.blocks import Block
-from csdt_lib.tables.layout import HEAD_ROWS, find_header, only_data
+from csdt_lib.tables.formats.layout import HEAD_ROWS, find_header, only_data
 from csdt_lib.tables.limits import require_few_columns, require_modest_unpacking
 from csdt_lib.tables.spellings import folded
 

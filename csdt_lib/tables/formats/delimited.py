@@ -14,7 +14,7 @@ import pyarrow.csv
 
 from csdt_lib.errors import InputError
 from csdt_lib.tables.blocks import Block
-from csdt_lib.tables.layout import HEAD_ROWS, extent, find_header, only_data
+from csdt_lib.tables.formats.layout import HEAD_ROWS, extent, find_header, only_data
 from csdt_lib.tables.limits import MAX_LINE_BYTES, require_few_columns
 from csdt_lib.tables.spellings import MISSING, NULLS
 

@@ -11,12 +11,12 @@ import pyarrow.compute as pc
 
 from csdt_lib.errors import InputError
 from csdt_lib.tables.blocks import Block
-from csdt_lib.tables.c50_files import files_of
-from csdt_lib.tables.c50_formulas import as_count, computed
-from csdt_lib.tables.c50_names import Attribute, Names, read_names
-from csdt_lib.tables.c50_syntax import lines_of, word
 from csdt_lib.tables.cells import Cells
-from csdt_lib.tables.decoding import text_pieces
+from csdt_lib.tables.formats.c50.files import files_of
+from csdt_lib.tables.formats.c50.formulas import as_count, computed
+from csdt_lib.tables.formats.c50.names import Attribute, Names, read_names
+from csdt_lib.tables.formats.c50.syntax import lines_of, word
+from csdt_lib.tables.formats.decoding import text_pieces
 
 _UNKNOWN = {"?", "N/A", ""}
 _TIME_FORMATS = {"date": "%Y-%m-%d", "timestamp": "%Y-%m-%d %H:%M:%S", "time": "%H:%M:%S"}

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from csdt_lib.tables.decoding import text_pieces
+from csdt_lib.tables.formats.decoding import text_pieces
 
 # An escaped character hides behind one that no text holds, until the text has been split.
 _STAND_INS = {sign: chr(0xFDD0 + index) for index, sign in enumerate("\\,:.|?")}

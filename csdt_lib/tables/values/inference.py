@@ -7,12 +7,12 @@ import pyarrow.compute as pc
 
 from csdt_lib.tables.blocks import Mask
 from csdt_lib.tables.cells import Cells, cast
-from csdt_lib.tables.clues import Clues
-from csdt_lib.tables.dates import DATE, parse_dates
 from csdt_lib.tables.levels import common_levels, respelt, without_nulls
-from csdt_lib.tables.numerals import NUMBER, parse_numbers
 from csdt_lib.tables.privacy import is_id_name
 from csdt_lib.tables.spellings import FALSE, TRUE, Spelling
+from csdt_lib.tables.values.clues import Clues
+from csdt_lib.tables.values.dates import DATE, parse_dates
+from csdt_lib.tables.values.numerals import NUMBER, parse_numbers
 
 Values = tuple[pa.Array, Spelling]  # one for each distinct cell
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from csdt_lib.errors import InputError, nearest_hint
-from csdt_lib.tables.c50_syntax import read_lines, word
+from csdt_lib.tables.formats.c50.syntax import read_lines, word
 from csdt_lib.tables.limits import require_few_columns
 
 WEIGHT = "case weight"

@@ -1,0 +1,1 @@
+"""The files that people fed to C5.0."""

@@ -1,0 +1,1 @@
+"""From blocks of rows to typed columns: numbers, dates, booleans and levels."""
