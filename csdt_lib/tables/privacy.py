@@ -78,7 +78,7 @@ def _is_named(pattern: re.Pattern[str], name: str) -> bool:
 
 def _is_flag(column: pd.Series) -> bool:
     """A yes-or-no column identifies nobody, whatever its name."""
-    values = column.dropna().unique()[: len(TRUE | FALSE)]
+    values = pd.Series(column.unique()).dropna()[: len(TRUE | FALSE)].tolist()
     return (
         len(values) > 0 and {folded(value).removesuffix(".0") for value in values} <= TRUE | FALSE
     )
@@ -89,7 +89,11 @@ def _holds_private_values(column: pd.Series) -> bool:
         return False
     if column.dtype.kind in "iuf":
         return bool((column >= _SMALLEST_CARD).any()) and _holds_account_numbers(column)
-    return _holds_an_email(column) or _holds_account_numbers(column)
+    return _holds_an_email(_levels_or_cells(column)) or _holds_account_numbers(column)
+
+
+def _levels_or_cells(column: pd.Series) -> pd.Series:
+    return pd.Series(column.unique()) if column.dtype == "category" else column
 
 
 def _holds_an_email(column: pd.Series) -> bool:
@@ -105,9 +109,9 @@ def _holds_account_numbers(column: pd.Series) -> bool:
 
 def _sampled_cells(column: pd.Series) -> set[str]:
     """Distinct cells from all along the column, as text."""
-    present = column.dropna()
-    rows = np.linspace(0, len(present) - 1, min(len(present), _SAMPLE_ROWS), dtype=np.intp)
-    cells = (f"{cell:.0f}" if isinstance(cell, float) else str(cell) for cell in present.iloc[rows])
+    present = np.flatnonzero(column.notna())
+    sample = column.iloc[present[:: len(present) // _SAMPLE_ROWS + 1]]
+    cells = (f"{cell:.0f}" if isinstance(cell, float) else str(cell) for cell in sample)
     return {cell for cell in cells if folded(cell) not in MISSING}
 
 

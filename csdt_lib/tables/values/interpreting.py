@@ -46,7 +46,7 @@ class Interpreter:
             if kind is not None and self._marks.get(name) != "," and not self._may_be_padded(name)
         }
 
-    def typed(self, block: Block) -> pa.Table:
+    def typed(self, block: Block) -> dict[str, pa.ChunkedArray]:
         self._observe(block)
         names, clues = block.table.column_names, self._clues_for(block)
         with ThreadPoolExecutor(pa.cpu_count()) as threads:
@@ -54,7 +54,7 @@ class Interpreter:
         for name, (values, spelling) in zip(names, columns, strict=True):
             if values.null_count < len(values):  # an empty column shows nothing
                 self._remember(name, spelling, block)
-        return pa.table([values for values, _ in columns], names)
+        return {name: values for name, (values, _) in zip(names, columns, strict=True)}
 
     def _observe(self, block: Block) -> None:
         """Note the decimal marks and the date orders that columns prove."""
@@ -174,6 +174,4 @@ class Interpreter:
                 )
             return
         saved_as = {"separator": block.separator} if way else {}
-        if spelling.kind == "text" and self.hints.encoding:
-            saved_as = {"encoding": self.hints.encoding}
         self.spellings[name] = spelling.model_copy(update=saved_as)

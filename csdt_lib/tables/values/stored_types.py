@@ -1,14 +1,20 @@
 """From the many types that formats store to the few that a model knows, and on to pandas."""
 
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from csdt_lib.errors import InputError
 from csdt_lib.tables.privacy import is_id_name
 from csdt_lib.tables.spellings import Kind
 
 _EXACT_IN_FLOAT = 2**53
+_MOST_SEPARATE_COLUMNS = 90  # past 100, pandas warns of a fragmented table; a copy joins them
 
 
 def kind_of_type(kind: pa.DataType) -> Kind:
@@ -41,12 +47,35 @@ def simplified(name: str, column: pa.ChunkedArray) -> pa.ChunkedArray:
     return column.cast(pa.float64()) if is_odd else column
 
 
-def to_frame(table: pa.Table) -> pd.DataFrame:
-    frame: pd.DataFrame = table.to_pandas(date_as_object=False)
-    for name, column in zip(table.column_names, table.columns, strict=True):
-        if column.null_count and (kind := _nullable_type(name, column)):
-            frame[name] = column.to_pandas(types_mapper={column.type: kind}.get)
-    return frame
+def to_series(columns: dict[str, pa.ChunkedArray]) -> Iterator[pd.Series]:
+    """Each column leaves `columns` as it is converted, so the table is never held twice."""
+    for name in list(columns):
+        yield _series(name, columns.pop(name))
+
+
+def as_frame(columns: Iterable[pd.Series]) -> pd.DataFrame:
+    named = {column.name: column for column in columns}
+    return pd.DataFrame(named, copy=len(named) > _MOST_SEPARATE_COLUMNS)
+
+
+def _series(name: str, column: pa.ChunkedArray) -> pd.Series:
+    if column.null_count and (kind := _nullable_type(name, column)):
+        return pd.Series(column.to_pandas(types_mapper={column.type: kind}.get), name=name)
+    if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
+        return pd.Series(_numbers(column), name=name, copy=False)
+    converted = column.to_pandas(date_as_object=False)
+    return pd.Series(converted, name=name, copy=True)
+
+
+def _numbers(column: pa.ChunkedArray) -> NDArray[Any]:
+    """Arrow's own memory where it can be: `to_numpy` would give it read-only."""
+    values: NDArray[Any] = column.to_numpy()
+    if not values.flags.writeable and len(values):
+        (chunk,) = column.chunks
+        values = np.frombuffer(
+            chunk.buffers()[1], values.dtype, len(chunk), chunk.offset * values.itemsize
+        )
+    return np.require(values, requirements="W")
 
 
 def _unwrapped(name: str, column: pa.ChunkedArray) -> pa.ChunkedArray:

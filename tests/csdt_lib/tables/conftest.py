@@ -1,7 +1,7 @@
 import pytest
 
-from csdt_lib.tables import reading
-from csdt_lib.tables.formats import decoding
+from csdt_lib.tables import files, reading
+from csdt_lib.tables.formats import unpacking
 
 
 @pytest.fixture
@@ -17,6 +17,6 @@ def saved(tmp_path):
 @pytest.fixture
 def small_pieces(monkeypatch):
     """Treat a small file as a large one: in many pieces and batches, and by the fast read."""
-    monkeypatch.setattr(decoding, "PIECE_BYTES", 256)
-    monkeypatch.setattr(reading, "PIECE_BYTES", 256)
+    monkeypatch.setattr(unpacking, "CHUNK_BYTES", 256)
+    monkeypatch.setattr(files, "LARGE_BYTES", 256)
     monkeypatch.setattr(reading, "BLOCK_ROWS", 20)

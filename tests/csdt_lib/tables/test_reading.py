@@ -4,6 +4,7 @@ import bz2
 import gzip
 import lzma
 import unicodedata
+import warnings
 import zipfile
 from datetime import date
 from decimal import Decimal
@@ -17,8 +18,8 @@ from pandas.testing import assert_frame_equal
 from csdt_lib.errors import InputError
 from csdt_lib.simulator import simulate_payments
 from csdt_lib.tables.names import match_columns
-from csdt_lib.tables.reading import read_table
-from csdt_lib.tables.spellings import Hints
+from csdt_lib.tables.reading import read_described, read_table
+from csdt_lib.tables.spellings import Hints, Spelling
 
 CLEAN = "id,amount,city,fraud\n007,1234.5,Zürich,no\n008,0.1,São Paulo,yes\n009,,NA,no\n"
 EXPECTED = pd.DataFrame(
@@ -74,6 +75,30 @@ def test_a_resaved_file_gives_the_clean_table(saved, form):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
 def test_encodings(saved, encoding):
     assert_frame_equal(read_table(saved(CLEAN.encode(encoding))), EXPECTED)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "cities"),
+    [
+        ("cp1252", "Málaga Logroño"),
+        ("cp1252", "Malmö Århus Tromsø"),
+        ("cp1250", "Łódź Kraków Gdańsk Białystok"),
+        ("cp1251", "Москва Казань"),
+        ("cp1253", "Αθήνα Πάτρα"),
+        ("cp1257", "Rīga Šiauliai Liepāja"),
+        ("shift_jis", "東京 大阪 名古屋"),
+    ],
+)
+def test_a_code_page_is_told_from_a_few_late_words(saved, encoding, cities):
+    cells = ["London"] * 30_000 + cities.split() * 3
+    content = "x,city\n" + "".join(f"1,{cell}\n" for cell in cells)
+    assert read_table(saved(content.encode(encoding)))["city"].tolist() == cells
+
+
+def test_later_files_are_in_the_first_one_s_code_page_or_in_unicode(saved):
+    _, columns = read_described(saved("x,city\n1,Plzeň\n2,České Budějovice\n".encode("cp1250")))
+    for encoding in ("cp1250", "utf-8", "utf-16"):
+        assert read_table(saved("x,city\n1,Hůl\n".encode(encoding)), columns)["city"][0] == "Hůl"
 
 
 @pytest.mark.parametrize(
@@ -199,6 +224,20 @@ def test_parquet_types(parquet):
     assert table.iloc[0].tolist()[:5] == [1234.57, 2**60 + 1, str(10**20 + 1), True, day]
     assert "".join(kind.kind for kind in table.dtypes) == "fiObMf"
     assert table.iloc[1].isna().all()
+
+
+@pytest.mark.parametrize("width", [3, 150])
+def test_parquet_read_in_strips_is_a_table_that_can_be_edited(parquet, monkeypatch, width):
+    monkeypatch.setattr("csdt_lib.tables.formats.parquet.STRIP_CELLS", 1)
+    day = pd.Timestamp("2026-04-03")
+    columns = {"X": [1, 2], "at": [day] * 2, "at.b": ["p", "q"], "gap": [None, 1.5], "x": [3, 4]}
+    columns |= {f"c{number}": [0.5, number] for number in range(width)}
+    table = read_table(parquet(**columns), {"x": Spelling(kind="number")})
+    assert_frame_equal(table, pd.DataFrame(columns))
+    with warnings.catch_warnings(action="error"):
+        table.iloc[0] = table.iloc[1]
+        table["more"] = 1
+    assert table.duplicated().tolist() == [False, True]
 
 
 def test_a_named_index_is_a_column_and_an_unnamed_one_is_not(tmp_path):

@@ -16,7 +16,7 @@ from csdt_lib.tables.formats.c50.files import files_of
 from csdt_lib.tables.formats.c50.formulas import as_count, computed
 from csdt_lib.tables.formats.c50.names import Attribute, Names, read_names
 from csdt_lib.tables.formats.c50.syntax import lines_of, word
-from csdt_lib.tables.formats.decoding import text_pieces
+from csdt_lib.tables.formats.decoding import Decoder
 
 _UNKNOWN = {"?", "N/A", ""}
 _TIME_FORMATS = {"date": "%Y-%m-%d", "timestamp": "%Y-%m-%d %H:%M:%S", "time": "%H:%M:%S"}
@@ -27,7 +27,7 @@ def case_blocks(path: Path, encoding: str | None) -> Iterator[Block]:
     names_file, cases = files_of(path)
     names = read_names(names_file, encoding)
     stored = [each.name for each in names.attributes if each.type != "formula"]
-    for lines in _whole_cases(text_pieces(cases, encoding)):
+    for lines in _whole_cases(Decoder(encoding).pieces(cases)):
         text = _split(lines, stored)
         yield Block(_table(names, text), text.lines)
 

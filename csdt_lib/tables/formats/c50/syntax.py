@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from csdt_lib.tables.formats.decoding import text_pieces
+from csdt_lib.tables.formats.decoding import Decoder
 
 # An escaped character hides behind one that no text holds, until the text has been split.
 _STAND_INS = {sign: chr(0xFDD0 + index) for index, sign in enumerate("\\,:.|?")}
@@ -20,7 +20,7 @@ def lines_of(piece: bytes) -> list[str]:
 
 
 def read_lines(path: Path, encoding: str | None) -> list[str]:
-    return [line for piece in text_pieces(path, encoding) for line in lines_of(piece)]
+    return [line for piece in Decoder(encoding).pieces(path) for line in lines_of(piece)]
 
 
 def word(text: str) -> str:
