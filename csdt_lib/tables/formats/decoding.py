@@ -12,11 +12,17 @@ from csdt_lib.errors import InputError
 from csdt_lib.tables.formats.unpacking import chunks_of
 from csdt_lib.tables.limits import MAX_LINE_BYTES
 
-# What Windows and spreadsheets save. A table holds too little prose to choose among more.
-_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-_CODE_PAGES = [*(f"cp{page}" for page in (*range(1250, 1258), 932, 949)), "gb18030", "koi8-r"]
-# Against the others: the commonest yields only to clear evidence, and the Baltic one is rare.
-_ODDS = {"cp1252": 1.75, "cp1257": 0.7}
+# What Windows and spreadsheets save, and the odds of each. A table holds little prose, so a lone
+# accent must not outweigh the commonest code page, while a word in another script easily does.
+_ODDS = {
+    **dict.fromkeys(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"], 1.0),
+    "cp1252": 1.0,
+    "cp1250": 0.55,
+    "cp1254": 0.55,
+    "cp1257": 0.35,
+    **dict.fromkeys(["cp1251", "koi8-r", "cp1253", "cp1255", "cp1256"], 0.2),
+    **dict.fromkeys(["cp932", "cp949", "gb18030"], 0.2),
+}
 
 
 @dataclass
@@ -64,7 +70,7 @@ def _is_ascii(text: bytes) -> bool:
 def _detected(chunk: bytes) -> str:
     telling = b"".join(line for line in chunk.splitlines(keepends=True) if not _is_ascii(line))
     guesses = chardet.detect_all(
-        telling, ignore_threshold=True, include_encodings=_UNICODE + _CODE_PAGES, compat_names=False
+        telling, ignore_threshold=True, include_encodings=_ODDS, compat_names=False
     )
     best = max(guesses, key=lambda each: each["confidence"] * _ODDS.get(each["encoding"] or "", 1))
     if best["encoding"] is None:
