@@ -1,7 +1,7 @@
 """An evaluation's main figures in the terminal."""
 
 from csdt.cli.terminal import say
-from csdt_lib.evaluation.results import Evaluation
+from csdt_lib.evaluation.results.evaluation import Evaluation
 from csdt_lib.report import summary
 from csdt_lib.report.formats import counted, percent
 from csdt_lib.tables.labels import Label

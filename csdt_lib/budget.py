@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from csdt_lib.tables.columns import Flags, Floats
+from csdt_lib.tables.times import days_of
 
 
 def within_budget(
@@ -28,9 +29,3 @@ def within_budget(
     chosen = np.zeros(len(saving), bool)
     chosen[cases.index[cases.groupby("day", dropna=False).cumcount() < budget]] = True
     return chosen
-
-
-def days_of(times: pd.Series) -> pd.Series:
-    """Each time's calendar day, on its own clock."""
-    days: pd.Series = times.dt.tz_localize(None).dt.normalize()
-    return days

@@ -24,11 +24,12 @@ from csdt_lib.rough_sets.reducer import PRICED_METHODS, RoughSetReducer, kept_po
 from csdt_lib.rough_sets.summary import Proposal, Reduction
 from csdt_lib.rough_sets.verdict import Showing, judge_reduct
 from csdt_lib.settings import RecipeSettings
-from csdt_lib.tables.columns import Flags, Floats, feature_names
+from csdt_lib.tables.columns import Flags, Floats, Integers, feature_names
 from csdt_lib.tables.drawing import group_numbers, undersample
 
 MIN_RARE_ROWS_TO_REDUCE = 15
 QUICK_ROWS_PER_CLASS = 30_000
+JUDGED_ROWS_PER_CLASS = 1_000_000
 _NEARLY_IMPOSSIBLE = 1e-12
 
 
@@ -76,7 +77,7 @@ def reduce_columns(balanced: Balanced, settings: RecipeSettings, positive: Label
         return Reduction(kept=columns, why=f"All columns are kept, as {obstacle}.")
 
     third = next(real.parts(3, settings.seed, settings.in_time_order))
-    learning, held_out = _thinned(real, ~third, settings.seed), real.without(~third)
+    learning = real.take(*_thinned(real, ~third, QUICK_ROWS_PER_CLASS, settings.seed))
     # Only the default search is blind to the classes' sizes.
     searched = learning if settings.reduct == "held_out" else real.without(third)
     proposal = _propose(searched, columns, settings, positive)
@@ -85,7 +86,9 @@ def reduce_columns(balanced: Balanced, settings: RecipeSettings, positive: Label
         why = f"All columns are kept, as the search found {found} useful."
         return Reduction(kept=columns, proposal=proposal, why=why)
 
-    costs, actual = settings.costs.build(), real.codes[third]  # a tiny class may have no row here
+    judged, times = _thinned(real, third, JUDGED_ROWS_PER_CLASS, settings.seed)
+    held_out = real.take(judged, times)
+    costs, actual = settings.costs.build(), real.codes[judged]  # a tiny class may have no row here
     stakes = Stakes.of(costs, held_out.features, actual, real.classes, positive, held_out.weights)
 
     def verdict_of(make: Callable[[RecipeSettings, Label, list[str]], Classifier]) -> Reduction:
@@ -163,20 +166,18 @@ def _obstacle_to_reduction(rows: Rows, settings: RecipeSettings) -> str | None:
     return None
 
 
-def _thinned(rows: Rows, among: Flags, seed: int) -> Rows:
-    """A large class learns from a weighted sample, to keep the fits quick."""
+def _thinned(rows: Rows, among: Flags, most: int, seed: int) -> tuple[Integers, Floats]:
+    """At most so many rows of each class, to be quick, and how many rows each stands for."""
     members = np.flatnonzero(among)
     sizes = np.bincount(rows.codes[members])
-    wanted = np.minimum(sizes, QUICK_ROWS_PER_CLASS)
+    wanted = np.minimum(sizes, most)
     drawn = members[undersample(rows.codes[members], wanted, np.random.default_rng(seed))]
-    return rows.take(drawn, (sizes / wanted)[rows.codes[drawn]])
+    return drawn, (sizes / wanted.clip(1))[rows.codes[drawn]]
 
 
 def _showing(model: Model, rows: Rows, stakes: Stakes, settings: RecipeSettings) -> Showing:
-    said, weights = (
-        replay(billed(model, settings), rows.features, settings.n_jobs),
-        rows.row_weights,
-    )
+    said = replay(billed(model, settings), rows.features, settings.n_jobs)
+    weights = rows.row_weights
     of_actual = said.chances[np.arange(len(weights)), stakes.actual].clip(_NEARLY_IMPOSSIBLE)
     paid = stakes.incurred(said.decisions) + said.fees * weights
     return Showing(paid, float(-np.log(of_actual) @ weights))

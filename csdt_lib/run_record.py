@@ -11,11 +11,13 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
 from csdt_lib.costs.costs import Costs
-from csdt_lib.evaluation.results import Evaluation, Marker, Qualities
+from csdt_lib.evaluation.results.evaluation import Evaluation
+from csdt_lib.evaluation.results.qualities import Qualities
 from csdt_lib.imbalance.summary import Balance
 from csdt_lib.rough_sets.summary import Reduction
 from csdt_lib.settings import TrainSettings
 from csdt_lib.tables.labels import Label
+from csdt_lib.tables.markers import Marker
 from csdt_lib.verdict import Promotion
 
 if TYPE_CHECKING:

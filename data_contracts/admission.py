@@ -18,6 +18,7 @@ from csdt_lib.settings import TrainSettings
 from csdt_lib.tables.columns import is_text, kind_of, numbers
 from csdt_lib.tables.labels import Label, Labelled, labelled_rows, meaning
 from csdt_lib.tables.limits import MAX_LEVELS
+from csdt_lib.tables.names import match_columns
 from csdt_lib.tables.spellings import Spelling
 
 Spelt = Mapping[str, Spelling] | None
@@ -50,10 +51,11 @@ def admit(
 
     An inferred contract remembers how the table's file `spelt` its columns.
     """
+    table = match_columns(table, [given.target]) if given else table
     roles = roles.spelt_as_in(table)
     require_passed([has_rows(len(table))])
-    labelled = _labelled(table, roles, given)
     costs = roles.costs.build()
+    labelled = _labelled(table[[roles.target, *costs.columns]], roles, given)
     left_out = roles.left_out(table.drop(columns=roles.target), given)
     _refuse_countless_levels(table.drop(columns=[roles.target, *left_out]))
     terms = given or _inferred(table, roles, left_out, spelt)
@@ -80,7 +82,7 @@ def draft_contract(table: pd.DataFrame, roles: Roles, spelt: Spelt) -> tuple[Con
     roles = roles.spelt_as_in(table)
     left_out = roles.left_out(table.drop(columns=roles.target), None)
     terms = _inferred(table, roles, left_out, spelt)
-    return _contract(terms, roles, _labelled(table, roles, None)), left_out
+    return _contract(terms, roles, _labelled(table[[roles.target]], roles, None)), left_out
 
 
 def _inferred(table: pd.DataFrame, roles: Roles, left_out: LeftOut, spelt: Spelt) -> Terms:

@@ -11,13 +11,14 @@ from csdt.data_contracts.contract import (
     blanks_as_missing,
     contract_kind,
 )
-from csdt.data_contracts.tallies import Tally, has_inferred_form
+from csdt.data_contracts.tallies import VARIED, Tally, has_inferred_form
 from csdt_lib.errors import InputError, nearest_hint
 from csdt_lib.run_record import Check
 from csdt_lib.tables.spellings import Kind
 
 KIND_WORDS = {"number": "numbers", "text": "text", "time": "times"}
 FAILURES_SHOWN = 10
+FIRST_ROWS = 1_000
 
 
 class ContractError(InputError):
@@ -133,9 +134,24 @@ def _check_kind(table: pd.DataFrame, name: str, kind: Kind) -> Check:
 def _check_values(table: pd.DataFrame, expectations: list[Expectation]) -> list[Check]:
     from csdt.data_contracts.suite import are_met
 
-    read = {name for each in expectations for name in each.columns if name in table.columns}
+    in_doubt = {n: each for n, each in enumerate(expectations) if not _varies_early(table, each)}
+    read = {name for each in in_doubt.values() for name in each.columns if name in table.columns}
     seen = blanks_as_missing(table, read)
-    return list(map(_as_check, expectations, are_met(seen, expectations)))
+    # To the expectations that a user may add, a category is not text.
+    added = (each for each in expectations if not has_inferred_form(each))
+    for name in read.intersection(name for each in added for name in each.columns):
+        if isinstance(kind := seen[name].dtype, pd.CategoricalDtype):
+            seen[name] = seen[name].astype(kind.categories.dtype)
+    met = dict(zip(in_doubt, are_met(seen, list(in_doubt.values())), strict=True))
+    return [_as_check(each, met.get(n, True)) for n, each in enumerate(expectations)]
+
+
+def _varies_early(table: pd.DataFrame, expectation: Expectation) -> bool:
+    """Counting a long column's values takes seconds, and its first rows nearly always suffice."""
+    if expectation.type != VARIED or not has_inferred_form(expectation):
+        return False
+    first = table.head(FIRST_ROWS).filter([expectation.column]).select_dtypes("number")
+    return bool((first.nunique() >= expectation.kwargs["min_value"]).any())
 
 
 def _as_check(expectation: Expectation, passed: bool) -> Check:

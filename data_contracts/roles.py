@@ -6,14 +6,14 @@ from typing import Self
 import pandas as pd
 
 from csdt.data_contracts.contract import Contract
-from csdt_lib.errors import InputError, require_columns
-from csdt_lib.evaluation.leaks import ids_and_times
+from csdt_lib.errors import InputError
 from csdt_lib.run_record import LeftOut
 from csdt_lib.settings.base import Settings
 from csdt_lib.settings.costs import CostSettings
 from csdt_lib.settings.lookups import Lookup
 from csdt_lib.tables.columns import kind_of
-from csdt_lib.tables.names import matching_names
+from csdt_lib.tables.markers import ids_and_times
+from csdt_lib.tables.names import column_of
 from csdt_lib.tables.privacy import private_columns
 
 
@@ -41,9 +41,7 @@ class Roles(Settings):
         """Respell the settings, not the table, so that the model's SQL fits the user's table."""
 
         def spelt(name: str, role: str) -> str:
-            name = next(iter(matching_names(table.columns, [name])), name)
-            require_columns([name], table.columns, role)
-            return name
+            return str(column_of(table, name, role).name)
 
         target = spelt(self.target, "the target")
         in_costs = {name: spelt(name, "the costs") for name in self.costs.build().columns}

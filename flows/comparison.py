@@ -36,10 +36,11 @@ def compare(settings: TrainSettings) -> Compared:
     _, contract = preflight(settings)
     cache.remove_expired()
 
-    tonight = tonights_rows(settings)
-    table = data.read(tonight.rows, contract, tonight.hints, tonight.facts.spellings)
-    admission = data.load_admission(data.validate(table, Roles.of(tonight.settings), contract))
-    examples, settled = data.Examples.of(table, admission), admission.applied_to(tonight.settings)
+    tonight = tonights_rows(settings, contract)
+    validated = data.validate(tonight.table, tonight.facts.spellings, Roles.of(settings), contract)
+    admission = data.load_admission(validated)
+    examples = data.examples_in(tonight.table, admission)
+    settled = admission.applied_to(tonight.settings)
 
     methods = methods_of(settled)
     for recipe in methods.values():

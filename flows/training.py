@@ -48,14 +48,13 @@ def train(settings: TrainSettings, simulated: bool = False) -> Path:
         cache.remove_expired()
 
         champion = Champion.of(settings.out)
-        tonight = tonights_rows(settings, champion.origin.until if champion else None)
+        tonight = tonights_rows(settings, contract, champion.origin.until if champion else None)
         examples, settled, validated, reduced, trained = _learn(tonight, contract)
         evaluated = on_workers(
             settings.dask, lambda: evaluating.evaluate(examples, trained, settled)
         )
         record = publishing.record_run(
-            tonight.settings,
-            tonight.origin,
+            tonight,
             simulated,
             validated=validated,
             reduced=reduced,
@@ -76,18 +75,18 @@ def train(settings: TrainSettings, simulated: bool = False) -> Path:
 def retrain(settings: TrainSettings) -> tuple[str, str]:
     """A stored run's `model.json` made anew, with no help from the cache; and its data's hash."""
     with cache.bypassed():
-        tonight = tonights_rows(settings)
-        learnt = _learn(tonight, load_contract(settings.contract) if settings.contract else None)
-        return (learnt.trained / MODEL).read_bytes().decode(), tonight.origin.sha256
+        contract = load_contract(settings.contract) if settings.contract else None
+        tonight = tonights_rows(settings, contract)
+        learnt = _learn(tonight, contract)
+        return (learnt.trained / MODEL).read_bytes().decode(), tonight.sha256
 
 
 def _learn(tonight: Tonight, contract: Contract | None) -> Learnt:
     settings = tonight.settings
-    table = data.read(tonight.rows, contract, tonight.hints, tonight.facts.spellings)
-    validated = data.validate(table, Roles.of(settings), contract)
+    validated = data.validate(tonight.table, tonight.facts.spellings, Roles.of(settings), contract)
 
     admission = data.load_admission(validated)
-    examples, settled = data.Examples.of(table, admission), admission.applied_to(settings)
+    examples, settled = data.examples_in(tonight.table, admission), admission.applied_to(settings)
     refuse_unsuited(settled, len(admission.contract.classes))
     balanced = learning.balance(examples, settled.recipe)
     reduced = learning.reduce(examples, balanced, settled.recipe)

@@ -1,34 +1,31 @@
 """The stages that take data in: read it, and validate it."""
 
+from collections.abc import Iterator
+from datetime import datetime
 from pathlib import Path
 from typing import Self
 
 import pandas as pd
-import pyarrow as pa
-from pydantic import BaseModel, TypeAdapter
+from pydantic import BaseModel, Field
 
-from csdt.data_contracts.admission import Admission, admit
+from csdt.data_contracts.admission import Admission, Spelt, admit
 from csdt.data_contracts.contract import Contract
 from csdt.data_contracts.roles import Roles
 from csdt.tasks.stage import cached_stage
-from csdt_lib.sources.files import file_sha256
+from csdt_lib.sources.files import file_sha256, read_columns
+from csdt_lib.store.layout import read_json, write_json
 from csdt_lib.tables.labels import Label, Labelled, labelled_rows
-from csdt_lib.tables.names import match_columns
-from csdt_lib.tables.reading import read_described
-from csdt_lib.tables.spellings import NO_HINTS, Hints, Spelling
+from csdt_lib.tables.mapped import columns_taken, map_table, release_pages, save_columns
+from csdt_lib.tables.names import name_in
+from csdt_lib.tables.spellings import Hints, Spelling
 
-TABLE = "table.arrow"
-SPELT = "spelt.json"
-ADMISSION = "admission.json"
-
-Spelt = dict[str, Spelling]
-_SPELT = TypeAdapter(Spelt)
+TABLE, FACTS, ADMISSION = "table.arrows", "facts.json", "admission.json"
 
 
 class Source(BaseModel):
-    """A file as it was at one moment. Its suffixes say how it is read."""
+    """A file as it was at one moment. Its suffixes say how it is read; its place is in no key."""
 
-    path: Path
+    path: Path = Field(exclude=True)
     suffixes: list[str]
     sha256: str
 
@@ -37,67 +34,75 @@ class Source(BaseModel):
         return cls(path=path, suffixes=path.suffixes, sha256=file_sha256(path))
 
 
-class Examples(BaseModel):
-    """How a stage finds the labelled rows: `table` is the folder that `read` returned."""
+class Facts(BaseModel):
+    """What is known of a stored table beside its rows."""
 
-    table: Path
+    spellings: dict[str, Spelling]
+    trial_from: datetime | None = None
+    notes: tuple[str, ...] = ()
+
+
+class Examples(BaseModel):
+    """How a stage finds the labelled rows."""
+
+    table: Source
     target: str
     positive: str
     classes: tuple[Label, ...]
 
-    @classmethod
-    def of(cls, table: Path, admission: Admission) -> Self:
-        contract = admission.contract
-        return cls(
-            table=table,
-            target=contract.target,
-            positive=str(contract.positive),
-            classes=contract.classes,
-        )
-
     def load(self) -> Labelled:
-        return labelled_rows(_load_table(self.table), self.target, self.positive, self.classes)
+        release_pages()  # those that an earlier stage read
+        return self.among(map_table(self.table.path))
+
+    def among(self, table: pd.DataFrame) -> Labelled:
+        return labelled_rows(table, self.target, self.positive, self.classes)
 
 
-@cached_stage("Read the data", unused={"path"})
-def read(
-    folder: Path,
-    source: Source,
-    contract: Contract | None,
-    hints: Hints = NO_HINTS,
-    spelt: Spelt | None = None,
-) -> None:
-    """Parse the file once, so that later stages all see the same rows, whatever befalls it.
+@cached_stage("Read the data")
+def read(folder: Path, source: Source, contract: Contract | None, hints: Hints) -> None:
+    """Parse the file once, so that later stages all see the same rows, whatever befalls it."""
+    facts = Facts(spellings={})
 
-    If the file was gathered from others, `spelt` is how they spelt their columns.
-    """
-    table, own = read_described(source.path, contract.columns if contract else {}, hints=hints)
+    def columns() -> Iterator[pd.Series]:
+        known = contract.columns if contract else {}
+        for column, spelling in read_columns(source.path, known, hints=hints):
+            if spelling:
+                facts.spellings[str(column.name)] = spelling
+            yield column
+
+    save_columns(folder / TABLE, columns())
+    write_json(facts, folder / FACTS)
     if Source.at(source.path) != source:
         raise OSError(f"{source.path} changed while it was being read.")
-    table = match_columns(table, [contract.target]) if contract else table
-    save_table(folder, table, spelt or own)
-
-
-def save_table(folder: Path, table: pd.DataFrame, spelt: Spelt | None = None) -> None:
-    (folder / SPELT).write_bytes(_SPELT.dump_json(spelt or {}))
-    rows = pa.Table.from_pandas(table, preserve_index=False)
-    with pa.ipc.new_file(str(folder / TABLE), rows.schema) as writer:
-        writer.write_table(rows)
 
 
 @cached_stage("Check the contract")
-def validate(folder: Path, table: Path, roles: Roles, contract: Contract | None) -> None:
-    spelt = _SPELT.validate_json((table / SPELT).read_bytes())
-    admission = admit(_load_table(table), roles, contract, spelt)
-    (folder / ADMISSION).write_bytes(admission.model_dump_json().encode())
+def validate(
+    folder: Path, table: Source, spelt: Spelt, roles: Roles, contract: Contract | None
+) -> None:
+    write_json(admit(map_table(table.path), roles, contract, spelt), folder / ADMISSION)
 
 
 def load_admission(folder: Path) -> Admission:
-    return Admission.model_validate_json((folder / ADMISSION).read_bytes())
+    return read_json(Admission, folder / ADMISSION)
 
 
-def _load_table(folder: Path) -> pd.DataFrame:
-    """Map the file into memory: columns of plain numbers are not copied."""
-    with pa.memory_map(str(folder / TABLE)) as file:
-        table: pd.DataFrame = pa.ipc.open_file(file).read_all().to_pandas(split_blocks=True)
-    return table
+def examples_in(table: Source, admission: Admission) -> Examples:
+    contract = admission.contract
+    examples = Examples(
+        table=table,
+        target=contract.target,
+        positive=str(contract.positive),
+        classes=contract.classes,
+    )
+    if admission.unlabelled:
+        examples.table = Source.at(keep_labelled(examples) / TABLE)
+    return examples
+
+
+@cached_stage("Leave out the unlabelled rows")
+def keep_labelled(folder: Path, examples: Examples) -> None:
+    """Once, on disk. Each later stage would otherwise hold its own copy of the rest."""
+    table = map_table(examples.table.path)
+    rows = examples.among(table[[name_in(table, examples.target)]]).rows
+    save_columns(folder / TABLE, columns_taken(table, rows))

@@ -8,7 +8,8 @@ from csdt_lib.evaluation.answers import Answers
 from csdt_lib.evaluation.batches import batches_of, side_by_side
 from csdt_lib.evaluation.estimate import summarise
 from csdt_lib.evaluation.qualities import qualities
-from csdt_lib.evaluation.results import Evaluation, Qualities
+from csdt_lib.evaluation.results.evaluation import Evaluation
+from csdt_lib.evaluation.results.qualities import Qualities
 from csdt_lib.evaluation.rounds import Study
 from csdt_lib.model.model import load_model
 from csdt_lib.settings import TrainSettings

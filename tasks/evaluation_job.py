@@ -8,7 +8,7 @@ from csdt.data_contracts.contract import load_contract
 from csdt.tasks.home import scratch_folders
 from csdt_lib.errors import InputError
 from csdt_lib.evaluation.estimate import evaluate_model
-from csdt_lib.evaluation.results import Evaluation
+from csdt_lib.evaluation.results.evaluation import Evaluation
 from csdt_lib.model.model import Model, load_model
 from csdt_lib.promotion.origin import Origin
 from csdt_lib.promotion.unseen import labelled_only, unseen_only
@@ -16,10 +16,9 @@ from csdt_lib.scoring.prepared import prepared_table
 from csdt_lib.scoring.profile import Profile
 from csdt_lib.settings.evaluating import EvaluateSettings
 from csdt_lib.settings.scoring import ScoreSettings
-from csdt_lib.sources.plan import column_of
 from csdt_lib.store import layout
 from csdt_lib.store.live import find_model
-from csdt_lib.tables.names import match_columns
+from csdt_lib.tables.names import column_of, match_columns
 from csdt_lib.tables.reading import read_table
 from csdt_lib.tables.spellings import Spelling
 

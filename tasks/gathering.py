@@ -1,12 +1,14 @@
-"""The stages before reading: find the night's files, and make one table of them."""
+"""The first stages: find the night's files, and make one stored table of them."""
 
 from datetime import datetime
 from pathlib import Path
 
+import pandas as pd
 from prefect.blocks.system import Secret
 from pydantic import BaseModel
 
-from csdt.tasks.data import Source
+from csdt.data_contracts.contract import Contract
+from csdt.tasks.data import FACTS, TABLE, Facts, Source, read
 from csdt.tasks.home import scratch_folders
 from csdt.tasks.stage import cached_stage, stage
 from csdt_lib.errors import InputError
@@ -16,9 +18,10 @@ from csdt_lib.sources import gathering
 from csdt_lib.sources.files import Locator, digests_of, joint_sha256, not_outside
 from csdt_lib.sources.gathering import Night
 from csdt_lib.sources.plan import Period, Plan, midnight
-from csdt_lib.tables.spellings import NO_HINTS, Hints, Spelling
+from csdt_lib.store.layout import read_json, write_json
+from csdt_lib.tables.mapped import map_table, save_columns
 
-ROWS, WITHHELD, FACTS = "rows.parquet", "withheld.parquet", "facts.json"
+WITHHELD = "withheld.arrows"
 
 
 class Found(BaseModel):
@@ -32,57 +35,45 @@ class Found(BaseModel):
         return cls(paths=paths, digests=digests_of(paths) if paths else {})
 
 
-class Facts(BaseModel):
-    trial_from: datetime | None = None
-    spellings: dict[str, Spelling] | None = None
-    notes: tuple[str, ...] = ()
-
-
 class Tonight(BaseModel):
-    """A run's rows as one file, and where they came from."""
+    """A run's rows as one stored table, and where they came from."""
 
     settings: TrainSettings
     """With the date and the start of the trial settled."""
-    rows: Source
-    origin: Source
+    table: Source
+    facts: Facts
     digests: dict[str, str]
-    withheld: Path | None = None
-    facts: Facts = Facts()
 
     @property
-    def hints(self) -> Hints:
-        """Gathered rows have been read by the user's hints already."""
-        return self.settings.hints if self.facts.spellings is None else NO_HINTS
+    def sha256(self) -> str:
+        return joint_sha256(self.digests)
+
+    def withheld(self) -> pd.DataFrame | None:
+        return map_table(self.table.path.with_name(WITHHELD)) if self.facts.trial_from else None
 
 
-def tonights_rows(settings: TrainSettings, live_until: datetime | None = None) -> Tonight:
-    """A plain file is used where it is. `live_until` is the live model's newest row."""
+def tonights_rows(
+    settings: TrainSettings, contract: Contract | None, live_until: datetime | None = None
+) -> Tonight:
+    """`live_until` is the time of the live model's newest row."""
     if settings.time:
         settings = settings.model_copy(update={"as_of": settings.run_date})
     if gathering.is_plain(settings):
         file = Source.at(settings.data)
-        return Tonight(
-            settings=settings, rows=file, origin=file, digests={file.path.name: file.sha256}
-        )
-
-    plan = Plan.of(settings)
-    night = Night.of(settings, live_until)
-    with scratch_folders() as scratch:
-        locate = Locator(settings.database, password_of(settings), scratch)
-        payments, chargebacks = fetch(locate, plan, night)
-        folder = gather(payments, chargebacks, plan, night)
-    facts = Facts.model_validate_json((folder / FACTS).read_bytes())
-    digests = payments.digests | {
-        f"labels/{name}": sha for name, sha in chargebacks.digests.items()
-    }
-    rows = Source.at(folder / ROWS)
+        folder, digests = read(file, contract, settings.hints), {file.path.name: file.sha256}
+    else:
+        plan, night = Plan.of(settings), Night.of(settings, live_until)
+        with scratch_folders() as scratch:
+            locate = Locator(settings.database, password_of(settings), scratch)
+            payments, chargebacks = fetch(locate, plan, night)
+            folder = gather(payments, chargebacks, plan, night, contract)
+        digests = payments.digests | {f"labels/{k}": v for k, v in chargebacks.digests.items()}
+    facts = read_json(Facts, folder / FACTS)
     return Tonight(
         settings=settings.model_copy(update={"trial_from": facts.trial_from}),
-        rows=rows,
-        origin=rows.model_copy(update={"path": settings.data, "sha256": joint_sha256(digests)}),
-        digests=digests,
-        withheld=folder / WITHHELD if facts.trial_from else None,
+        table=Source.at(folder / TABLE),
         facts=facts,
+        digests=digests,
     )
 
 
@@ -109,13 +100,19 @@ def fetch(locate: Locator, plan: Plan, night: Night) -> tuple[Found, Found]:
 
 
 @cached_stage("Gather the rows", unused={"paths", "data", "labels"})
-def gather(folder: Path, payments: Found, chargebacks: Found, plan: Plan, night: Night) -> None:
-    gathered = gathering.gather(payments.paths, chargebacks.paths, plan, night)
-    if any(Found.at(found.paths) != found for found in (payments, chargebacks)):
+def gather(
+    folder: Path,
+    payments: Found,
+    chargebacks: Found,
+    plan: Plan,
+    night: Night,
+    contract: Contract | None,
+) -> None:
+    known = contract.columns if contract else {}
+    found = gathering.gather(payments.paths, chargebacks.paths, plan, night, known)
+    if any(Found.at(files.paths) != files for files in (payments, chargebacks)):
         raise InputError(f"{plan.data} changed while it was being read. Run again.")
-    gathered.rows.to_parquet(folder / ROWS, index=False)
-    gathered.withheld.to_parquet(folder / WITHHELD, index=False)
-    facts = Facts(
-        trial_from=gathered.trial_from, spellings=gathered.spellings, notes=gathered.notes
-    )
-    (folder / FACTS).write_bytes(facts.model_dump_json().encode())
+    for name, table in [(TABLE, found.rows), (WITHHELD, found.withheld)]:
+        save_columns(folder / name, (column for _, column in table.items()))
+    facts = Facts(spellings=found.spellings, trial_from=found.trial_from, notes=found.notes)
+    write_json(facts, folder / FACTS)

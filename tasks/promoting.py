@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-import pandas as pd
-
 from csdt.data_contracts.checking import FAILURES_SHOWN, Watch
 from csdt.data_contracts.contract import load_contract
 from csdt.tasks.data import Examples
@@ -25,13 +23,12 @@ def judge(
 ) -> tuple[RunRecord, dict[str, str]]:
     """The record with its verdict, and the files that later trials and scoring will need."""
     model, rows = load_model(trained / MODEL), examples.load()
-    withheld = pd.read_parquet(tonight.withheld) if tonight.withheld else None
-    challenger = Challenger.of(model, settled, rows, withheld, tonight.digests)
+    challenger = Challenger.of(model, settled, rows, tonight.withheld(), tonight.digests)
     champion = Champion.of(settled.out)
     failed = [*record.objections, *(_breaches(champion, challenger) if champion else ())]
     verdict = decide(challenger, champion, record.evaluation, failed)
 
-    profile = Profile.of(model, settled, rows.features, tonight.facts.spellings or {})
+    profile = Profile.of(model, settled, rows.features, tonight.facts.spellings)
     files = {ORIGIN: challenger.origin.model_dump_json(), PROFILE: profile.model_dump_json()}
     notes = (*tonight.facts.notes, *record.notes)
     return record.model_copy(update={"promotion": verdict, "notes": notes}), files

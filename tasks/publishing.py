@@ -9,8 +9,9 @@ from pathlib import Path
 
 from prefect.artifacts import create_markdown_artifact
 
-from csdt.tasks.data import Source, load_admission
+from csdt.tasks.data import load_admission
 from csdt.tasks.evaluating import load_evaluation, load_qualities
+from csdt.tasks.gathering import Tonight
 from csdt.tasks.learning import load_reduction
 from csdt.tasks.stage import stage
 from csdt_lib.imbalance.balanced import load_balance
@@ -26,14 +27,12 @@ from csdt_lib.run_record import (
     new_run_id,
     top_rules,
 )
-from csdt_lib.settings import TrainSettings
 from csdt_lib.store.layout import CONTRACT, MODEL, REPORT
 from csdt_lib.store.runs import add_run
 
 
 def record_run(
-    settings: TrainSettings,
-    source: Source,
+    tonight: Tonight,
     simulated: bool,
     *,
     validated: Path,
@@ -42,7 +41,7 @@ def record_run(
     evaluated: Path,
 ) -> RunRecord:
     admission, model = load_admission(validated), load_model(trained / MODEL)
-    created = datetime.now(UTC)
+    settings, created = tonight.settings, datetime.now(UTC)
     return RunRecord(
         id=new_run_id(created),
         created=created,
@@ -50,8 +49,8 @@ def record_run(
         seed=settings.seed,
         versions=installed_versions(),
         data=DataRecord(
-            name=source.path.name,
-            sha256=source.sha256,
+            name=settings.data.name,
+            sha256=tonight.sha256,
             rows=admission.rows,
             positives=admission.positives,
             unlabelled=admission.unlabelled,

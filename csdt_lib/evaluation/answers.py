@@ -10,13 +10,13 @@ import pandas as pd
 
 from csdt_lib.budget import within_budget
 from csdt_lib.errors import InputError
-from csdt_lib.evaluation.figures import Judged
+from csdt_lib.evaluation.figures import Judged, no_bills
 from csdt_lib.evaluation.truth import Truth
-from csdt_lib.evaluation.windows import moments
 from csdt_lib.lookups.billing import Replay, replay
 from csdt_lib.model.model import Model
 from csdt_lib.settings.estimation import JudgingSettings
 from csdt_lib.tables.columns import Floats, Integers
+from csdt_lib.tables.times import moments
 
 MODEL = "model"
 SIZE = "size "  # and a limit on the splits: the name of a smaller model
@@ -34,13 +34,8 @@ class Answers:
     @classmethod
     def joined(cls, parts: Iterable["Answers"]) -> "Answers":
         """In the order of the rounds, whichever order they were run in."""
-        tables = zip(*((part.rows, part.rounds) for part in parts), strict=True)
-        return cls(
-            *(
-                pd.concat(each).sort_values("round", kind="stable", ignore_index=True)
-                for each in tables
-            )
-        )
+        rows, rounds = zip(*((part.rows, part.rounds) for part in parts), strict=True)
+        return cls(_by_round(rows), _by_round(rounds))
 
     @classmethod
     def load(cls, folder: Path) -> "Answers":
@@ -52,10 +47,12 @@ class Answers:
 
     def decisions(self, contender: str) -> Integers:
         """A rival that sat a round out decides as the model did."""
-        return self.rows[contender].fillna(self.rows[MODEL]).to_numpy(np.intp)
+        return self.rows[contender].fillna(self.rows[MODEL]).to_numpy(np.int16)
 
     def bills(self, contender: str) -> Floats:
         """As `Judged` holds them. A rival that sat a round out pays as the model did."""
+        if self.rows.filter(like="prices of ").columns.empty:
+            return no_bills(len(self.rows))
         own, models = (
             self.rows.reindex(columns=[f"prices of {name}", f"waiting of {name}"]).to_numpy(float)
             for name in (contender, MODEL)
@@ -93,7 +90,8 @@ class Examiner:
     def judge(self, model: Model, table: pd.DataFrame) -> Judged:
         """`table` holds all the rows of the truth."""
         said = self.ask(model, table)
-        return Judged(self.truth, said.decisions, said.chances, np.c_[said.prices, said.waiting])
+        bills = np.c_[said.prices, said.waiting] if model.tariff else no_bills(len(table))
+        return Judged(self.truth, said.decisions, said.chances, bills)
 
     def sheet(self, models: Mapping[str, Model], table: pd.DataFrame) -> pd.DataFrame:
         columns: dict[str, Any] = {}
@@ -114,15 +112,18 @@ class Examiner:
         if not model.is_binary:
             raise InputError("An alert budget suits two classes only.")
         saving = model.costs.per_row(table).expected_saving(said.chances[:, model.positive_index])
-        flagged, time, group = (
-            said.decisions == model.positive_index,
-            self.settings.time,
-            self.settings.group,
-        )
+        time, group = self.settings.time, self.settings.group
         kept = within_budget(
-            np.where(flagged, saving, 0),
+            np.where(said.decisions == model.positive_index, saving, 0),
             budget,
             times=moments(table[time]).to_series() if time else None,
             cards=table[group] if group else None,
         )
         return np.where(kept, model.positive_index, 1 - model.positive_index)
+
+
+def _by_round(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    table = pd.concat(tables, ignore_index=True)
+    if table["round"].is_monotonic_increasing:
+        return table
+    return table.sort_values("round", kind="stable", ignore_index=True)

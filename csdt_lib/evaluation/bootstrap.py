@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from csdt_lib.evaluation.figures import Judged
-from csdt_lib.evaluation.results import Blend
+from csdt_lib.evaluation.results.evaluation import Blend
 
 OUT_OF_BAG_WEIGHT = 0.632
 

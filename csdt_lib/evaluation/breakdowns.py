@@ -8,7 +8,7 @@ import pandas as pd
 
 from csdt_lib.evaluation.figures import Judged, figures
 from csdt_lib.evaluation.plan import Positions
-from csdt_lib.evaluation.results import Period, RuleFigures, Segment
+from csdt_lib.evaluation.results.figures import Period, RuleFigures, Segment
 from csdt_lib.evaluation.truth import share
 from csdt_lib.model.model import Model
 from csdt_lib.tables.columns import Flags, Integers, kind_of, level_names, numbers

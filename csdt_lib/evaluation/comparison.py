@@ -7,8 +7,8 @@ import pandas as pd
 
 from csdt_lib.errors import InputError
 from csdt_lib.evaluation.answers import SIZE, STRATEGY, Answers
-from csdt_lib.evaluation.figures import Judged
-from csdt_lib.evaluation.results import Comparison, Saved, SavedAtSize
+from csdt_lib.evaluation.figures import Judged, no_bills
+from csdt_lib.evaluation.results.rivals import Comparison, Saved, SavedAtSize
 from csdt_lib.evaluation.significance import corrected_t, margin
 from csdt_lib.evaluation.truth import Truth, share
 from csdt_lib.tables.columns import Floats, Integers, level_names
@@ -24,7 +24,7 @@ class Contest:
 
     def saved(self, decisions: Integers, bills: Floats | None = None) -> Saved:
         truth = self.judged.truth
-        prices, waiting = np.zeros((2, len(decisions))) if bills is None else bills.T
+        prices, waiting = (no_bills(len(decisions)) if bills is None else bills).T
         extra = truth.weights * (truth.incurred(decisions) + (prices + waiting) - self.judged.paid)
         by_round = np.bincount(self.rounds, extra) / np.bincount(self.rounds, truth.weights)
         test = corrected_t(by_round, np.zeros_like(by_round), self.test_to_training)

@@ -8,8 +8,11 @@ from pydantic import BaseModel
 
 from csdt_lib.evaluation.rounds import Study
 from csdt_lib.evaluation.significance import corrected_t
+from csdt_lib.imbalance.rows import Rows
+from csdt_lib.model.model import Model
 from csdt_lib.recipe import fit_recipe
 from csdt_lib.settings import RecipeSettings
+from csdt_lib.tables.mapped import take_rows
 
 
 class Showing(BaseModel):
@@ -37,17 +40,14 @@ class Standing(BaseModel):
 def try_recipe(study: Study, recipe: RecipeSettings) -> Showing:
     rounds = []
     for training, held_out, times in study.plan:
-        rows, start = study.rows.take(training, times), time.perf_counter()
-        fitted = fit_recipe(
-            rows.features, rows.labels, recipe, study.positive_among(rows), rows.weights
-        )
-        seconds, truth = time.perf_counter() - start, study.truth.take(held_out)
-        said = study.examiner.ask(fitted.model, study.rows.features.take(held_out))
+        model, seconds = _fit(study, study.rows.take(training, times), recipe)
+        truth = study.truth.take(held_out)
+        said = study.examiner.ask(model, take_rows(study.rows.features, held_out))
         rounds.append(
             {
                 "costs": truth.total(truth.incurred(said.decisions) + said.fees),
                 "errors": truth.total(said.decisions != truth.actual),
-                "splits": fitted.model.n_splits_,
+                "splits": model.n_splits_,
                 "seconds": seconds,
                 "constant_costs": [truth.total(column) for column in truth.costs.T],
                 "tested": len(held_out),
@@ -55,6 +55,12 @@ def try_recipe(study: Study, recipe: RecipeSettings) -> Showing:
             }
         )
     return Showing(**{name: [each[name] for each in rounds] for name in Showing.model_fields})
+
+
+def _fit(study: Study, rows: Rows, recipe: RecipeSettings) -> tuple[Model, float]:
+    start, positive = time.perf_counter(), study.positive_among(rows)
+    fitted = fit_recipe(rows.features, rows.labels, recipe, positive, rows.weights)
+    return fitted.model, time.perf_counter() - start
 
 
 def standings(showings: Mapping[str, Showing]) -> list[Standing]:

@@ -18,15 +18,18 @@ from csdt_lib.evaluation.intervals import intervals
 from csdt_lib.evaluation.leaks import suspects
 from csdt_lib.evaluation.plan import Positions
 from csdt_lib.evaluation.ranking import card_precision, ranked
-from csdt_lib.evaluation.results import Comparison, Evaluation, Figures
+from csdt_lib.evaluation.results.evaluation import Evaluation
+from csdt_lib.evaluation.results.figures import Figures
+from csdt_lib.evaluation.results.rivals import Comparison
 from csdt_lib.evaluation.rounds import Study
 from csdt_lib.evaluation.truth import Truth
-from csdt_lib.evaluation.windows import moments
 from csdt_lib.model.model import Model
 from csdt_lib.settings import TrainSettings
 from csdt_lib.settings.estimation import JudgingSettings
 from csdt_lib.tables.columns import Floats, Integers, feature_names
 from csdt_lib.tables.drawing import group_numbers
+from csdt_lib.tables.mapped import release_pages
+from csdt_lib.tables.times import moments
 
 
 def evaluate(
@@ -43,31 +46,31 @@ def evaluate(
 
 def summarise(study: Study, answers: Answers, model: Model) -> Evaluation:
     """Pool the rounds' answers. The final `model` gives only its rules, and the .632 blend."""
-    features, labels = study.rows.features, study.rows.labels
-    settings, rows = study.settings, answers.rows["row"].to_numpy()
-    held_out = answers.judged(study.truth, _weights(rows, study))
-    in_training = study.examiner.judge(model, features)
+    features, settings, rows = study.rows.features, study.settings, answers.rows["row"].to_numpy()
+    flaws = _flaws(study)
+    rules = breakdowns.rules(model, features, study.examiner.judge(model, features))
+    release_pages()  # the rest needs few of the table's columns
+
+    judged = held_out = answers.judged(study.truth, _weights(rows, study))
     current = None if study.current is None else study.current[rows]
     comparison = compare(held_out, _units(features, settings)[rows], answers, current)
-
-    judged, blend = held_out, None
+    blend = None
     if settings.method.startswith("bootstrap"):
+        in_training = study.examiner.judge(model, features)
         judged, blend = blended(held_out, in_training, plus=settings.method == "bootstrap+")
         rows = np.r_[rows, : len(features)]
     tested_to_trained = held_out.truth.weights.sum() / answers.rounds["trained"].mean()
     whole_days = settings.method == "out-of-time"
-    seen = features[feature_names(features, settings.ignore)]
     return Evaluation(
         **_findings(judged, rows, features, settings, tested_to_trained, whole_days),
+        **flaws,
         estimation=settings.method,
         method=study.plan.method,
         comparison=comparison,
-        rules=breakdowns.rules(model, features, in_training),
+        rules=rules,
         folds=() if settings.method == "leave-one-out" else _by_round(held_out, answers),
         fetched=answers.fetched(),
         blend=blend,
-        suspects=suspects(seen.drop(columns=list(settings.allow), errors="ignore"), labels),
-        repeated_rows=repeated_across(study.plan, seen),
         notes=study.plan.notes,
     )
 
@@ -97,6 +100,17 @@ def evaluate_model(
     )
 
 
+def _flaws(study: Study) -> dict[str, Any]:
+    """What would make the held-out figures too good."""
+    features, settings = study.rows.features, study.settings
+    seen = features[feature_names(features, settings.ignore)]
+    not_allowed = seen.drop(columns=list(settings.allow), errors="ignore")
+    return {
+        "suspects": suspects(not_allowed, study.rows.labels),
+        "repeated_rows": repeated_across(study.plan, seen),
+    }
+
+
 def _findings(
     judged: Judged,
     rows: Positions,
@@ -107,7 +121,7 @@ def _findings(
 ) -> dict[str, Any]:
     """All that follows from one model's answers for these `rows` of the table."""
     found, units = figures(judged), _units(features, settings)[rows]
-    when = moments(features[settings.time]).to_series().take(rows) if settings.time else None
+    when = pd.Series(moments(features[settings.time])[rows]) if settings.time else None
     cards = None
     if when is not None and settings.group and whole_days:
         cards = card_precision(judged.risk, judged.truth.is_case, units, when, settings.top_cards)

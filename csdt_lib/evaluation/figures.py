@@ -8,14 +8,8 @@ from typing import Any
 import numpy as np
 
 from csdt_lib.evaluation.ranking import Ranking
-from csdt_lib.evaluation.results import (
-    Calibration,
-    CalibrationBin,
-    Classification,
-    Figures,
-    Rates,
-    WrongCosts,
-)
+from csdt_lib.evaluation.results.curves import Calibration, CalibrationBin
+from csdt_lib.evaluation.results.figures import Classification, Figures, Rates, WrongCosts
 from csdt_lib.evaluation.significance import wilson
 from csdt_lib.evaluation.truth import Truth, share
 from csdt_lib.tables.columns import Flags, Floats, Integers
@@ -43,7 +37,7 @@ class Judged:
     def fees(self) -> Floats:
         return np.asarray(self.bills[:, 0] + self.bills[:, 1])
 
-    @property
+    @cached_property
     def paid(self) -> Floats:
         return self.truth.incurred(self.decisions) + self.fees
 
@@ -58,6 +52,10 @@ class Judged:
     @cached_property
     def ranking(self) -> Ranking:
         return Ranking.of(self.risk, self.truth.is_case, self.truth.weights)
+
+
+def no_bills(rows: int) -> Floats:
+    return np.broadcast_to(0.0, (rows, 2))
 
 
 def figures(judged: Judged) -> Figures:
@@ -88,26 +86,24 @@ def figures(judged: Judged) -> Figures:
 
 def classification(judged: Judged) -> Classification:
     truth, count = judged.truth, len(judged.truth.classes)
-    cells = np.bincount(truth.actual * count + judged.decisions, truth.weights, count**2)
+    cell = np.ravel_multi_index((truth.actual, judged.decisions), (count, count))
+    cells = np.bincount(cell, truth.weights, count**2)
     confusion = cells.reshape(count, count)
     tp = confusion.diagonal()
     fn, fp = confusion.sum(axis=1) - tp, confusion.sum(axis=0) - tp
     against_the_rest = np.column_stack([tp, fn, fp, np.maximum(cells.sum() - tp - fn - fp, 0)])
-    is_class = truth.actual[:, None] == np.arange(count)
-    by_class = [
-        _rates(counts, Ranking.of(chances, is_hit, truth.weights))
-        for counts, chances, is_hit in zip(
-            against_the_rest, judged.chances.T, is_class.T, strict=True
-        )
+    rankings = [
+        Ranking.of(chances, truth.actual == index, truth.weights)
+        for index, chances in enumerate(judged.chances.T)
     ]
-    pooled = Ranking.of(judged.chances.ravel(), is_class.ravel(), truth.weights.repeat(count))
+    by_class = list(map(_rates, against_the_rest, rankings))
     return Classification(
         classes=truth.classes,
         confusion=confusion.tolist(),
         error=fn.sum() / cells.sum(),
         by_class=tuple(by_class),
         macro=Rates(**{name: _mean_of(by_class, name) for name in Rates.model_fields}),
-        micro=_rates(against_the_rest.sum(axis=0), pooled),
+        micro=_rates(against_the_rest.sum(axis=0), Ranking.pooled(rankings)),
     )
 
 

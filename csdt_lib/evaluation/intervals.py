@@ -3,11 +3,10 @@
 import math
 
 import numpy as np
-import pandas as pd
 
 from csdt_lib.evaluation.figures import Judged
-from csdt_lib.evaluation.ranking import Ranking
-from csdt_lib.evaluation.results import Figures, Interval, Intervals
+from csdt_lib.evaluation.ranking import Ranking, auc_of, average_precision_of
+from csdt_lib.evaluation.results.figures import Figures, Interval, Intervals
 from csdt_lib.evaluation.significance import wilson
 from csdt_lib.tables.columns import Flags, Floats, Integers
 
@@ -26,9 +25,8 @@ def intervals(
     add 1 / training rows to the variance's 1 / tested rows: each row then counts for less.
     """
     truth, random, worth = judged.truth, np.random.default_rng(0), 1 / (1 + tested_to_trained)
-    units, distinct = pd.factorize(units)
-    heaps = min(len(distinct), HEAPS)
-    heap = (random.permutation(len(distinct)) % heaps)[units]
+    heap = _dealt(units, random)
+    heaps = int(heap.max()) + 1
     draws = random.integers(heaps, size=(DRAWS, math.ceil(worth * heaps)))
 
     def redrawn(values: Floats | Flags) -> Floats:
@@ -52,6 +50,14 @@ def intervals(
     )
 
 
+def _dealt(units: Integers, random: np.random.Generator) -> Integers:
+    """Each row's heap."""
+    is_judged = np.bincount(units) > 0
+    heap = np.zeros(len(is_judged), np.int16)
+    heap[is_judged] = random.permutation(np.count_nonzero(is_judged)) % HEAPS
+    return heap[units]
+
+
 def _redrawn_ranking(
     ranking: Ranking, worth: float, random: np.random.Generator
 ) -> tuple[Floats, Floats]:
@@ -64,9 +70,7 @@ def _redrawn_ranking(
     counts = worth * counts[:, counts.any(axis=0)]
     redraws = np.concatenate([[counts], random.poisson(counts, (DRAWS, *counts.shape))])
     hits, others = redraws[redraws.sum(axis=2).min(axis=1) > 0].transpose(1, 0, 2)
-    found, reviewed = hits.cumsum(axis=1), (hits + others).cumsum(axis=1)
-    auc = (others * (found - hits / 2)).sum(axis=1) / found[:, -1] / others.sum(axis=1)
-    return auc, (hits * found / np.where(reviewed, reviewed, 1)).sum(axis=1) / found[:, -1]
+    return auc_of(hits, others), average_precision_of(hits, others)
 
 
 def _around(figure: float | None, redrawn: Floats) -> Interval | None:

@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.random import Generator
 
 from csdt_lib.evaluation.answers import Answers
-from csdt_lib.evaluation.results import Damage, Harm, Qualities, Stress
+from csdt_lib.evaluation.results.qualities import Damage, Harm, Qualities, Stress
 from csdt_lib.evaluation.rounds import Study
 from csdt_lib.evaluation.splits import splits_of
 from csdt_lib.imbalance.rows import Rows
@@ -20,12 +20,13 @@ from csdt_lib.model.model import Model
 from csdt_lib.recipe import fit_recipe
 from csdt_lib.tables.columns import kind_of, numbers
 
+TIMED_ROWS = 1_000_000
 DAMAGE = (0.05, 0.1, 0.2)
 THINNING = (8, 4, 2, 1)  # every so many rows of each class
 
 
 def qualities(study: Study, answers: Answers, model: Model) -> Qualities:
-    features = study.rows.features
+    features = study.rows.features.head(TIMED_ROWS)
     seconds = _seconds(lambda: model.decide(features, study.settings.n_jobs))
     return Qualities(
         fit_seconds=answers.rounds["seconds"].median(),

@@ -1,13 +1,13 @@
 """How well risks put the cases first: AUC, average precision, gains, deciles and cards."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import average_precision_score, brier_score_loss, roc_auc_score
 
-from csdt_lib.evaluation.results import Decile, Gains, Ranked, Series
+from csdt_lib.evaluation.results.curves import Decile, Gains, Ranked
+from csdt_lib.evaluation.results.figures import Series
 from csdt_lib.evaluation.truth import Truth
 from csdt_lib.tables.columns import Flags, Floats, Integers
 
@@ -27,9 +27,19 @@ class Ranking:
 
     @classmethod
     def of(cls, risk: Floats, is_hit: Flags, weights: Floats) -> "Ranking":
+        return cls._merged(risk, weights * is_hit, weights * ~is_hit)
+
+    @classmethod
+    def pooled(cls, rankings: Sequence["Ranking"]) -> "Ranking":
+        """All their steps in one order."""
+        parts = ((each.risks, each.hits, each.others) for each in rankings)
+        return cls._merged(*map(np.concatenate, zip(*parts, strict=True)))
+
+    @classmethod
+    def _merged(cls, risk: Floats, hits: Floats, others: Floats) -> "Ranking":
         step, falling = pd.factorize(-risk, sort=True)
-        hits, others = (np.bincount(step, weights * each) for each in (is_hit, ~is_hit))
-        return cls(step, -falling, hits, others)  # type: ignore[arg-type]
+        counts = (np.bincount(step, each) for each in (hits, others))
+        return cls(step.astype(np.min_scalar_type(len(falling))), -falling, *counts)  # type: ignore[arg-type]
 
     @property
     def is_defined(self) -> bool:
@@ -37,20 +47,28 @@ class Ranking:
 
     @property
     def auc(self) -> float | None:
-        return self._score(roc_auc_score) if self.is_defined else None
+        return float(auc_of(self.hits, self.others)) if self.is_defined else None
 
     @property
     def average_precision(self) -> float | None:
-        return self._score(average_precision_score) if self.is_defined else None
+        return float(average_precision_of(self.hits, self.others)) if self.is_defined else None
 
     @property
     def brier(self) -> float:
-        return self._score(brier_score_loss)
+        misses = self.hits * (1 - self.risks) ** 2 + self.others * self.risks**2
+        return float(misses.sum() / (self.hits + self.others).sum())
 
-    def _score(self, metric: Callable[..., float]) -> float:
-        """A step is two weighted rows, so a tree's million rows cost no more than its leaves."""
-        is_hit, weights = np.repeat([1, 0], len(self.risks)), np.r_[self.hits, self.others]
-        return float(metric(is_hit, np.tile(self.risks, 2), sample_weight=weights))
+
+def auc_of(hits: Floats, others: Floats) -> Floats:
+    """From counts by step, along the last axis. A tie is half a win."""
+    wins = (others * (hits.cumsum(axis=-1) - hits / 2)).sum(axis=-1)
+    return np.asarray(wins / hits.sum(axis=-1) / others.sum(axis=-1))
+
+
+def average_precision_of(hits: Floats, others: Floats) -> Floats:
+    reviewed = (hits + others).cumsum(axis=-1)
+    precision = hits.cumsum(axis=-1) / np.where(reviewed, reviewed, 1)
+    return np.asarray((hits * precision).sum(axis=-1) / hits.sum(axis=-1))
 
 
 def ranked(truth: Truth, ranking: Ranking) -> Ranked:

@@ -15,7 +15,7 @@ from csdt_lib.estimators.tree import CostSensitiveTreeClassifier
 from csdt_lib.evaluation.answers import MODEL, SIZE, STRATEGY, Answers, Examiner
 from csdt_lib.evaluation.comparison import decisions_in
 from csdt_lib.evaluation.plan import Plan
-from csdt_lib.evaluation.results import BLACK_BOX_TREES
+from csdt_lib.evaluation.results.rivals import BLACK_BOX_TREES
 from csdt_lib.evaluation.splits import splits_of
 from csdt_lib.evaluation.truth import Truth
 from csdt_lib.imbalance.rows import Rows
@@ -24,6 +24,7 @@ from csdt_lib.model.model import Model
 from csdt_lib.model.parts import Node, Tree
 from csdt_lib.settings import TrainSettings
 from csdt_lib.tables.columns import Integers
+from csdt_lib.tables.mapped import take_rows
 
 
 @dataclass(frozen=True)
@@ -87,8 +88,8 @@ class Study:
     def _run_round(self, number: int) -> Answers:
         training, held_out, times = self.plan.split(number)
         models, seconds = self.fit(self.rows.take(training, times))
-        table = self.rows.features.take(held_out)
-        sheet = self.examiner.sheet(models, table).assign(round=number, row=held_out)
+        sheet = self.examiner.sheet(models, take_rows(self.rows.features, held_out))
+        sheet = sheet.assign(round=np.int16(number), row=held_out)
         sizes = {name: each.n_splits_ for name, each in models.items() if name.startswith(SIZE)}
         facts = {"round": number, "trained": len(training), "seconds": seconds}
         return Answers(sheet, pd.DataFrame([facts | sizes]))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special, stats
 
-from csdt_lib.evaluation.results import Interval
+from csdt_lib.evaluation.results.figures import Interval
 from csdt_lib.tables.columns import Floats, Integers
 
 Z_95 = float(special.ndtri(0.975))

@@ -12,10 +12,11 @@ from csdt_lib.costs.costs import Label
 from csdt_lib.errors import InputError, require_columns
 from csdt_lib.evaluation.copies import originals
 from csdt_lib.evaluation.plan import Plan, Split
-from csdt_lib.evaluation.windows import moments, out_of_time
+from csdt_lib.evaluation.windows import out_of_time
 from csdt_lib.settings import TrainSettings
 from csdt_lib.tables.columns import Flags, Integers, feature_names
 from csdt_lib.tables.drawing import group_numbers
+from csdt_lib.tables.times import moments
 
 HOLDOUT_PARTS = 3
 MIN_PER_CLASS = 2
@@ -64,8 +65,9 @@ class _Units:
             of_row = originals(features[feature_names(features, settings.ignore)])
             if copies := len(of_row) - of_row.max() - 1:
                 notes = (f"Rows that repeat another row stay on its side of a split: {copies:,}.",)
-        rarity = np.bincount(actual).argsort(kind="stable").argsort()
-        classes = pd.Series(rarity[actual]).groupby(of_row).min().to_numpy()
+        rarity = np.bincount(actual).argsort(kind="stable").argsort().astype(np.uint8)
+        classes = np.full(of_row.max() + 1, rarity.max())
+        np.minimum.at(classes, of_row, rarity[actual])
         return cls(of_row, classes, "rows" if groups is None else "groups", style, notes)
 
     def require(self, needed: int, method: str) -> int:
@@ -81,7 +83,7 @@ class _Units:
     def folds(self, count: int, stratify: bool, seed: int) -> Integers:
         """Each row's fold."""
         splitter = (StratifiedKFold if stratify else KFold)(count, shuffle=True, random_state=seed)
-        fold = np.empty(len(self.classes), np.intp)
+        fold = np.empty(len(self.classes), np.uint8)
         # Of many classes, one may be too small to be in every fold, which is no fault.
         with warnings.catch_warnings(action="ignore", category=UserWarning):
             for number, (_, held_out) in enumerate(splitter.split(fold, self.classes)):

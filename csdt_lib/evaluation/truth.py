@@ -37,8 +37,8 @@ class Truth:
         if (actual < 0).any():
             stranger = labels.tolist()[actual.argmin()]
             raise InputError(f"The label {stranger!r} is none of the classes {list(classes)}.")
+        actual, weights = actual.astype(np.int16), np.broadcast_to(1.0, len(actual))
         by_decision = Stakes.of(costs, features, actual, classes, positive).by_decision.T
-        weights = np.ones(len(actual))
         return cls(tuple(classes), classes.index(positive), actual, by_decision, weights)
 
     def take(self, rows: Any, weights: Floats | None = None) -> "Truth":
@@ -65,7 +65,7 @@ class Truth:
         totals = [self.total(column) for column in self.costs.T]
         return min(range(len(totals)), key=lambda each: (totals[each], each == self.positive))
 
-    @property
+    @cached_property
     def baseline_cost(self) -> float:
         return self.total(self.costs[:, self.baseline])
 

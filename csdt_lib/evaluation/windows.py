@@ -4,19 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from csdt_lib.errors import InputError
 from csdt_lib.evaluation.plan import Plan, Split
 from csdt_lib.settings.durations import duration
 from csdt_lib.settings.estimation import EstimationSettings
-from csdt_lib.tables.columns import Flags, Integers, kind_of
-from csdt_lib.tables.values.counted_times import counted_times
+from csdt_lib.tables.columns import Flags, Integers
+from csdt_lib.tables.times import DAY, TICK
 
-DAY = pd.Timedelta(days=1)
-TICK = pd.Timedelta(microseconds=1)
-MAX_SECONDS = 5e9  # the year 2128; larger numbers are in some finer unit
-DAY_NUMBERS_END = 10**6  # below it, a spreadsheet's dates look like seconds of one day
 MIN_ROWS_PER_CLASS = 2
 
 
@@ -27,31 +22,6 @@ class Window(NamedTuple):
     training_end: pd.Timestamp
     start: pd.Timestamp
     end: pd.Timestamp
-
-
-def moments(column: pd.Series) -> pd.DatetimeIndex:
-    """A time column without its zone, in UTC if it had one."""
-    kind = kind_of(column)
-    if missing := int(column.isna().sum()):
-        raise InputError(f"The time column {column.name!r} is empty in {missing:,} of the rows.")
-    if kind == "number":
-        return _counted(column)
-    if kind != "time" or column.dtype.kind == "m":
-        raise InputError(f"The time column {column.name!r} must hold dates, times or seconds.")
-    return pd.DatetimeIndex(pd.to_datetime(column, utc=True, cache=False)).tz_localize(None)
-
-
-def _counted(column: pd.Series) -> pd.DatetimeIndex:
-    """Dates such as 20260403, a count since 1970, or else seconds from some start."""
-    times = counted_times(pa.chunked_array([pa.array(column)])) if len(column) else None
-    if times is not None and column.max() >= DAY_NUMBERS_END:
-        return pd.DatetimeIndex(times.to_pandas())
-    if times is not None or (column.abs() >= MAX_SECONDS).any():
-        raise InputError(
-            f"Cannot tell what the numbers in the time column {column.name!r} count. If they are "
-            "a spreadsheet's dates, give --as-time; otherwise write them as dates."
-        )
-    return pd.DatetimeIndex(pd.to_datetime(column.astype(float), unit="s"))
 
 
 def out_of_time(

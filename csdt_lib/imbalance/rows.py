@@ -11,6 +11,7 @@ from csdt_lib.costs.costs import Costs, Label, plain
 from csdt_lib.costs.stakes import Stakes
 from csdt_lib.tables.columns import Flags, Floats, Integers
 from csdt_lib.tables.drawing import inner_folds
+from csdt_lib.tables.mapped import take_rows
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Rows:
         if self.weights is not None:
             weights = self.weights[rows] * (1 if times is None else times)
         groups = None if self.groups is None else self.groups[rows]
-        return Rows(self.features.take(rows), self.labels.take(rows), weights, groups)
+        return Rows(take_rows(self.features, rows), self.labels.take(rows), weights, groups)
 
     def without(self, left_out: Flags) -> "Rows":
         return self.take(np.flatnonzero(~left_out)) if left_out.any() else self

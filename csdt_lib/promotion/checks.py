@@ -7,12 +7,12 @@ from statistics import fmean
 import numpy as np
 import pandas as pd
 
-from csdt_lib.budget import days_of
-from csdt_lib.evaluation.results import Evaluation
-from csdt_lib.evaluation.windows import TICK
+from csdt_lib.evaluation.ranking import Ranking
+from csdt_lib.evaluation.results.evaluation import Evaluation
 from csdt_lib.promotion.sides import Challenger, Champion, Sample
-from csdt_lib.sources.plan import Plan, longest_gap
-from csdt_lib.tables.columns import Flags, numbers
+from csdt_lib.sources.plan import Plan
+from csdt_lib.tables.columns import numbers
+from csdt_lib.tables.times import TICK, days_of, longest_gap
 
 STANDARD_ERRORS = 3  # chance passes about one night in 700
 UNIT_JUMP = 20  # a change to cents is 100
@@ -54,12 +54,13 @@ def unrelated_labels(challenger: Challenger, usual_auc: float) -> Iterator[str]:
     recent = challenger.withheld
     if recent.times is None or not len(recent):
         return
-    risk, days = pd.Series(challenger.model.risk(recent.features)), days_of(recent.times).to_numpy()
+    risk, days = challenger.model.risk(recent.features), days_of(recent.times).to_numpy()
     periods = {f"the rows of {pd.Timestamp(day).date()}": days == day for day in np.unique(days)}
     for name, rows in ({"the newest rows": np.ones(len(days), bool)} | periods).items():
         actual = recent.truth.is_case[rows]
-        noise, auc = _noise(len(actual), int(actual.sum())), _auc(risk[rows], actual)
-        if auc <= 0.5 + noise and auc < usual_auc - noise:
+        noise = _noise(len(actual), int(actual.sum()))
+        auc = Ranking.of(risk[rows], actual, np.ones(len(actual))).auc
+        if auc is not None and auc <= 0.5 + noise and auc < usual_auc - noise:
             yield (
                 f"It does not beat chance on {name}: its AUC there is {auc:.3f}, against "
                 f"{usual_auc:.3f} before. Their labels may be shuffled, or the fraud is new."
@@ -119,9 +120,3 @@ def _noise(rows: float, positives: float) -> float:
     """How far from 0.5 chance can put an AUC, by the variance of the Mann-Whitney statistic."""
     pairs = positives * (rows - positives)
     return STANDARD_ERRORS * sqrt((rows + 1) / (12 * pairs)) if pairs else np.inf
-
-
-def _auc(risk: pd.Series, actual: Flags) -> float:
-    positives, negatives = actual.sum(), (~actual).sum()
-    wins = risk.rank()[actual].sum() - positives * (positives + 1) / 2
-    return float(wins / (positives * negatives)) if positives and negatives else np.nan

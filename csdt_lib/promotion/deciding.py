@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from csdt_lib.errors import InputError
-from csdt_lib.evaluation.results import Evaluation
+from csdt_lib.evaluation.results.evaluation import Evaluation
 from csdt_lib.promotion import checks
 from csdt_lib.promotion.changes import changes_between
 from csdt_lib.promotion.sides import Challenger, Champion, positions_in

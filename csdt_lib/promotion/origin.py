@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
 
 from csdt_lib.tables.columns import Flags, is_text, level_names, numbers
+from csdt_lib.tables.mapped import release_pages
 
 MAX_FINGERPRINTS = 100_000
 _STORED = np.dtype("<u4")
@@ -28,7 +29,8 @@ class Fingerprints(BaseModel):
 
     @classmethod
     def of(cls, table: pd.DataFrame) -> Self:
-        hashes = np.unique(row_hashes(table))
+        hashes = np.sort(row_hashes(table))  # `np.unique` would be far slower on millions
+        hashes = hashes[np.append(True, hashes[1:] != hashes[:-1])]
         highest = hashes[MAX_FINGERPRINTS - 1] if len(hashes) > MAX_FINGERPRINTS else 2**32 - 1
         return cls(highest=int(highest), hashes=hashes[:MAX_FINGERPRINTS].astype(_STORED).tobytes())
 
@@ -63,6 +65,7 @@ def row_hashes(table: pd.DataFrame) -> NDArray[np.uint32]:
         hashes += _words(column)
         hashes *= np.uint64(0x9E3779B97F4A7C15)
         hashes ^= hashes >> np.uint64(29)
+        release_pages()
     return (hashes >> np.uint64(32)).astype(np.uint32)
 
 

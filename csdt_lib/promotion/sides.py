@@ -12,13 +12,14 @@ from csdt_lib.evaluation.truth import Truth
 from csdt_lib.model.model import Model, load_model
 from csdt_lib.promotion.origin import Fingerprints, Origin
 from csdt_lib.settings import TrainSettings
-from csdt_lib.sources.plan import local_times
 from csdt_lib.store.history import read_history
 from csdt_lib.store.layout import MODEL, ORIGIN, RUNS, read_json
 from csdt_lib.store.verifying import require_intact
 from csdt_lib.tables.columns import Flags, Integers, feature_names
 from csdt_lib.tables.labels import Labelled, is_class
+from csdt_lib.tables.mapped import take_rows
 from csdt_lib.tables.names import match_columns
+from csdt_lib.tables.times import local_times
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Sample:
 
     def take(self, rows: Flags) -> "Sample":
         times = None if self.times is None else self.times[rows]
-        return Sample(self.features[rows], self.truth.take(rows), times)
+        return Sample(take_rows(self.features, np.flatnonzero(rows)), self.truth.take(rows), times)
 
 
 @dataclass(frozen=True)

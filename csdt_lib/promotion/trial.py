@@ -26,7 +26,7 @@ SHARE_SET_ASIDE = 0.25  # of the challenger's own rows, when none were withheld
 
 class _Ground(NamedTuple):
     judged: Sample
-    rest: Sample  # what a stand-in learns from
+    rest: Flags  # those of the challenger's rows that a stand-in learns from
     is_new_to_champion: bool
 
 
@@ -59,10 +59,10 @@ def hold_trial(challenger: Challenger, champion: Champion) -> Trial | None:
 
 def _withheld(challenger: Challenger, champion: Champion) -> _Ground:
     recent = challenger.withheld
-    new = champion.never_saw(recent)
+    new, every = champion.never_saw(recent), np.ones(len(challenger.learnt), bool)
     if new.all() or recent.truth.is_case[new].sum() >= MIN_POSITIVES:
-        return _Ground(recent.take(new), challenger.learnt, True)
-    return _Ground(recent, challenger.learnt, False)
+        return _Ground(recent.take(new), every, True)
+    return _Ground(recent, every, False)
 
 
 def _set_aside(challenger: Challenger, champion: Champion) -> _Ground:
@@ -81,7 +81,7 @@ def _set_aside(challenger: Challenger, champion: Champion) -> _Ground:
     new = first(champion.never_saw(rows))
     is_enough = bool(rows.truth.is_case[new].sum() >= MIN_POSITIVES)
     judged = new if is_enough else first(np.ones(len(rows), bool))
-    return _Ground(rows.take(judged), rows.take(~judged), is_enough)
+    return _Ground(rows.take(judged), ~judged, is_enough)
 
 
 def _champions_recipe(challenger: Challenger, champion: Champion) -> RecipeSettings:
@@ -99,7 +99,8 @@ def _essence(recipe: RecipeSettings, challenger: Challenger) -> object:
     return usable, recipe.model_dump(exclude={"ignore", "n_jobs", "seed"})
 
 
-def _refit(recipe: RecipeSettings, rows: Sample, challenger: Challenger) -> Model:
+def _refit(recipe: RecipeSettings, rest: Flags, challenger: Challenger) -> Model:
+    rows = challenger.learnt.take(rest)
     labels = pd.Series(challenger.model.classes).take(rows.truth.actual).reset_index(drop=True)
     features = rows.features.reset_index(drop=True)
     return fit_recipe(features, labels, recipe, challenger.model.positive).model

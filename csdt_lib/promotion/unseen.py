@@ -8,10 +8,11 @@ from csdt_lib.model.model import Model
 from csdt_lib.promotion.origin import Origin, row_hashes
 from csdt_lib.promotion.sides import positions_in
 from csdt_lib.settings.operation import today
-from csdt_lib.sources.plan import Plan, column_of, local_times
+from csdt_lib.sources.plan import Plan
 from csdt_lib.tables.labels import meaning
-from csdt_lib.tables.names import match_columns
+from csdt_lib.tables.names import column_of, match_columns
 from csdt_lib.tables.spellings import MISSING
+from csdt_lib.tables.times import local_times
 
 STRAY_MATCHES = 0.01  # of the rows; more are no accident of a short hash
 

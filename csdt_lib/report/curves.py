@@ -4,7 +4,8 @@ from datetime import timedelta
 
 import numpy as np
 
-from csdt_lib.evaluation.results import Evaluation, Gains, Ranked
+from csdt_lib.evaluation.results.curves import Gains, Ranked
+from csdt_lib.evaluation.results.evaluation import Evaluation
 from csdt_lib.report.charts import Axis, Callout, Line, LineChart, Style
 from csdt_lib.report.formats import brief, decimal, money, percent, round_percent
 from csdt_lib.report.summary import is_binary

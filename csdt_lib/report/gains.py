@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from csdt_lib.evaluation.results import Evaluation, Gains, Series
+from csdt_lib.evaluation.results.curves import Gains
+from csdt_lib.evaluation.results.evaluation import Evaluation
+from csdt_lib.evaluation.results.figures import Series
 from csdt_lib.report.charts import Axis, Callout, Line, LineChart, Style
 from csdt_lib.report.formats import brief, money, number, round_percent
 from csdt_lib.tables.columns import Floats

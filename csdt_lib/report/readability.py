@@ -5,7 +5,7 @@ The report and the command's closing lines share these sentences.
 
 from typing import NamedTuple
 
-from csdt_lib.evaluation.results import Comparison, Saved
+from csdt_lib.evaluation.results.rivals import Comparison, Saved
 from csdt_lib.report.charts import Axis, Line, LineChart
 from csdt_lib.report.formats import brief, counted, money, number, percent, round_percent
 from csdt_lib.run_record import ModelRecord, RunRecord

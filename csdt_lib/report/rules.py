@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from csdt_lib.evaluation.results import Evaluation, RuleFigures
+from csdt_lib.evaluation.results.evaluation import Evaluation
+from csdt_lib.evaluation.results.figures import RuleFigures
 from csdt_lib.model.model import Model
 from csdt_lib.model.rules import Rule
 from csdt_lib.report.decision import alerts_at

@@ -4,7 +4,9 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from csdt_lib.evaluation.results import BLACK_BOX_TREES, Evaluation, Interval, Saved
+from csdt_lib.evaluation.results.evaluation import Evaluation
+from csdt_lib.evaluation.results.figures import Interval
+from csdt_lib.evaluation.results.rivals import BLACK_BOX_TREES, Saved
 from csdt_lib.report import readability
 from csdt_lib.report.formats import counted, decimal, money, number, percent, span
 from csdt_lib.run_record import RunRecord

@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from csdt_lib.budget import days_of, within_budget
+from csdt_lib.budget import within_budget
 from csdt_lib.model.model import Model
+from csdt_lib.tables.times import days_of
 
 _DAY, _CARD = "csdt:day", "csdt:card"
 

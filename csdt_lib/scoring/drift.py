@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
-from csdt_lib.budget import days_of
 from csdt_lib.lookups.billing import replay
 from csdt_lib.model.model import Model
 from csdt_lib.tables.columns import Floats, Integers, level_names, numbers, positions
+from csdt_lib.tables.times import days_of
 
 QUANTILES = (*np.arange(1, 10) / 10, 0.99)
 LEVELS = 10

@@ -11,9 +11,9 @@ from csdt_lib.scoring.past import Past, period_for, spool
 from csdt_lib.sources.features import TIME
 from csdt_lib.sources.files import Locator, naming, not_outside
 from csdt_lib.sources.labelling import Chargebacks, events_of
-from csdt_lib.sources.plan import Period, Plan, name_in
+from csdt_lib.sources.plan import Period, Plan
 from csdt_lib.tables.labels import Label
-from csdt_lib.tables.names import name_key
+from csdt_lib.tables.names import name_in, name_key
 from csdt_lib.tables.privacy import is_id_name
 from csdt_lib.tables.reading import read_batches
 from csdt_lib.tables.spellings import Hints, Spelling

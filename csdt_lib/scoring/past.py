@@ -2,19 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from csdt_lib.budget import days_of
 from csdt_lib.errors import InputError
 from csdt_lib.sources.features import LABELLED, TIME, history_features
-from csdt_lib.sources.plan import Period, Plan, longest_gap
+from csdt_lib.sources.plan import Period, Plan
+from csdt_lib.tables.times import DAY, TICK, days_of, longest_gap
 
 ROW, NTH, PLACE = "csdt:row", "csdt:nth", "csdt:place"
-_DAY, _TICK = timedelta(days=1), timedelta(microseconds=1)
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ def spool(batches: Iterable[pd.DataFrame], folder: Path) -> list[Part]:
 
 def period_for(own: list[Part], plan: Plan) -> Period:
     """The times of all that the features of these rows may look at."""
-    return Period(min(p.first for p in own) - plan.reach, max(p.last for p in own) + _TICK)
+    return Period(min(p.first for p in own) - plan.reach, max(p.last for p in own) + TICK)
 
 
 @dataclass(frozen=True)
@@ -92,7 +91,7 @@ class Past:
                 min(p.first for p in self.source),
                 period_for(self.own, self.plan).start,
             )
-            if begins - needed > _DAY:
+            if begins - needed > DAY:
                 yield (
                     f"The history begins on {begins:%Y-%m-%d}, and the first rows' features look "
                     f"back to {needed:%Y-%m-%d}."
@@ -105,7 +104,7 @@ class Past:
 
     def _relevant(self, parts: list[Part], events: pd.DataFrame) -> pd.DataFrame:
         """The events that are near enough to these in time, and share a key with one."""
-        period = Period(events[TIME].min() - self.plan.reach, events[TIME].max() + _TICK)
+        period = Period(events[TIME].min() - self.plan.reach, events[TIME].max() + TICK)
         keys = {key: events[key].unique() for key in self._keys}
 
         def stretches() -> Iterator[pd.DataFrame]:

@@ -12,7 +12,8 @@ from csdt_lib.scoring.profile import Profile, settled
 from csdt_lib.settings.scoring import ScoreSettings
 from csdt_lib.sources.files import Locator, read_files
 from csdt_lib.sources.labelling import events_of, labels_of
-from csdt_lib.sources.plan import LONG_AGO, Period, name_in
+from csdt_lib.sources.plan import LONG_AGO, Period
+from csdt_lib.tables.names import name_in
 from csdt_lib.tables.spellings import Spelling
 
 

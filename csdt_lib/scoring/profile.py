@@ -11,8 +11,10 @@ from csdt_lib.scoring.drift import Baseline
 from csdt_lib.settings import TrainSettings
 from csdt_lib.settings.operation import today
 from csdt_lib.settings.scoring import ScoreSettings
-from csdt_lib.sources.plan import Plan, column_of, local_times, name_in
+from csdt_lib.sources.plan import Plan
+from csdt_lib.tables.names import column_of, name_in
 from csdt_lib.tables.spellings import Spelling
+from csdt_lib.tables.times import local_times
 
 
 class Profile(BaseModel):
@@ -32,10 +34,10 @@ class Profile(BaseModel):
         rows: pd.DataFrame,
         spellings: dict[str, Spelling],
     ) -> Self:
-        plan, times = Plan.of(settings), None
-        if plan.time:
+        plan, times, read = Plan.of(settings), None, set()
+        if plan.time:  # history features, late labels and budgets all need one
             times = local_times(column_of(rows, plan.time, "--time"), plan.timezone)
-        read = {name_in(spellings, name) for name in [*plan.columns, settings.group] if name}
+            read = {name_in(spellings, name) for name in [*plan.columns, settings.group] if name}
         return cls(
             plan=plan,
             spellings={name: each for name, each in spellings.items() if name in read},

@@ -18,8 +18,9 @@ from csdt_lib.scoring.shards import FETCH, SCORES, Answered, Job, Mapper
 from csdt_lib.scoring.tally import Tally
 from csdt_lib.settings.scoring import ScoreSettings
 from csdt_lib.sources.files import Locator, digests_of, file_sha256, joint_sha256, naming
-from csdt_lib.sources.plan import Period, column_of, midnight, name_in
+from csdt_lib.sources.plan import Period, midnight
 from csdt_lib.store.layout import PROFILE, read_json
+from csdt_lib.tables.names import column_of, name_in
 from csdt_lib.tables.privacy import id_columns
 from csdt_lib.tables.spellings import Spelling
 from csdt_lib.tables.writing import table_writer

@@ -10,7 +10,8 @@ from csdt_lib.scoring.alerts import Queue
 from csdt_lib.scoring.drift import Baseline, Drift, DriftWatch
 from csdt_lib.scoring.shards import FETCH
 from csdt_lib.settings.scoring import ScoreSettings
-from csdt_lib.sources.plan import column_of, local_times
+from csdt_lib.tables.names import column_of
+from csdt_lib.tables.times import local_times
 
 
 class Tally:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from csdt_lib.settings.durations import duration
 from csdt_lib.settings.features import CALENDAR, Features, FraudRates, Spending
 from csdt_lib.tables.columns import Flags, Floats, is_text, level_names, numbers
+from csdt_lib.tables.times import TICK
 
 # The columns of a table of events, beside those that the features name.
 TIME = "csdt:time"
@@ -23,7 +24,6 @@ REPORTED = "csdt:reported"  # when the row was first said to be a fraud, if ever
 LAST_HOUR_OF_NIGHT = 6
 SATURDAY = 5
 _BILLION = 10**9
-_TICK = timedelta(microseconds=1)
 
 Longs = NDArray[np.int64]
 
@@ -58,7 +58,7 @@ class _Timeline:
 
     def after(self, ago: timedelta) -> Longs:
         """For each event, where its key's first event later than `ago` before it stands."""
-        rank = self._clock.searchsorted(self._clock - ago // _TICK, "right")[self._ranks]
+        rank = self._clock.searchsorted(self._clock - ago // TICK, "right")[self._ranks]
         return self._places.searchsorted(self._bases + rank)
 
     def reached(self, events: Longs, moments: Longs) -> Longs:
@@ -93,16 +93,16 @@ def _spending(events: pd.DataFrame, spending: Spending) -> Iterator[tuple[str, F
 def _fraud_rates(
     events: pd.DataFrame, rates: FraudRates, delay: timedelta
 ) -> Iterator[tuple[str, Floats]]:
-    delay = max(delay, _TICK)  # a row's own label is never known to it
+    delay = max(delay, TICK)  # a row's own label is never known to it
     line = _Timeline(events, rates.by)
     labelled = _running(events[LABELLED].to_numpy(bool)[line.order])
     frauds = np.flatnonzero(events[REPORTED].notna().to_numpy()[line.order])
-    matured = line.times[frauds] + delay // _TICK
+    matured = line.times[frauds] + delay // TICK
     counted_from = np.maximum(matured, _ticks(events[REPORTED])[line.order[frauds]])
     ends, begun = line.after(delay), line.reached(frauds, counted_from)
     for window in rates.windows:
         starts = line.after(delay + duration(window))
-        counted_until = np.maximum(matured + duration(window) // _TICK, counted_from)
+        counted_until = np.maximum(matured + duration(window) // TICK, counted_from)
         known = begun - line.reached(frauds, counted_until)
         shares = _ratio(known, labelled[ends] - labelled[starts], otherwise=0)
         yield from zip(

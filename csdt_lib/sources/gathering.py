@@ -1,5 +1,6 @@
 """A night's training rows: those of the window, with their labels and their history features."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
 from pathlib import Path
@@ -14,10 +15,12 @@ from csdt_lib.settings.durations import duration
 from csdt_lib.sources.features import history_features
 from csdt_lib.sources.files import is_query, read_files
 from csdt_lib.sources.labelling import Chargebacks, events_of, labels_of
-from csdt_lib.sources.plan import Period, Plan, column_of, local_times, midnight, name_in
+from csdt_lib.sources.plan import Period, Plan, midnight
+from csdt_lib.tables.columns import Integers
 from csdt_lib.tables.labels import labelled_rows
-from csdt_lib.tables.names import name_key
+from csdt_lib.tables.names import column_of, name_in, name_key
 from csdt_lib.tables.spellings import Spelling
+from csdt_lib.tables.times import local_times
 
 TRIAL_SHARE = 0.1
 
@@ -68,8 +71,15 @@ def is_plain(settings: TrainSettings) -> bool:
     return is_one_file and not (settings.time or settings.blocked)
 
 
-def gather(files: list[Path], label_files: list[Path], plan: Plan, night: Night) -> Gathered:
-    table, spellings = read_files(files, plan, night.period(plan), dispensable=night.unused)
+def gather(
+    files: list[Path],
+    label_files: list[Path],
+    plan: Plan,
+    night: Night,
+    known: Mapping[str, Spelling] = {},
+) -> Gathered:
+    """`known` is how a contract spells the columns."""
+    table, spellings = read_files(files, plan, night.period(plan), known, night.unused)
     window = plan.window(night.as_of, night.window)
     times = local_times(column_of(table, plan.time, "--time"), plan.timezone) if plan.time else None
     if times is not None and not window.holds(times).any():
@@ -80,12 +90,12 @@ def gather(files: list[Path], label_files: list[Path], plan: Plan, night: Night)
         )
     if plan.blocked:
         column_of(table, plan.blocked, "--blocked")
-    rows = _labelled(table, plan, label_files, spellings, night.as_of)
+    table = _labelled(table, plan, label_files, spellings, night.as_of)
     if times is None:
-        return Gathered(rows, rows.head(0), None, spellings, ())
+        return Gathered(table, table.head(0), None, spellings, ())
 
     times = times[window.holds(times)].sort_values(kind="stable")  # the recipe relies on this order
-    rows = rows.loc[times.index]
+    rows = _emptied_into(table, times.index.to_numpy())
     trial_from = night.trial_from or _trial_start(times, night)
     is_withheld = times >= (trial_from or window.end)
     if is_withheld.all():
@@ -97,7 +107,15 @@ def gather(files: list[Path], label_files: list[Path], plan: Plan, night: Night)
         notes.append(
             f"The {is_withheld.sum():,} rows from {trial_from} on were kept for the trial."
         )
-    return Gathered(rows[~is_withheld], rows[is_withheld], trial_from, spellings, tuple(notes))
+    learnt = int((~is_withheld).sum())
+    return Gathered(rows.iloc[:learnt], rows.iloc[learnt:], trial_from, spellings, tuple(notes))
+
+
+def _emptied_into(table: pd.DataFrame, rows: Integers) -> pd.DataFrame:
+    """These rows in this order. Each column leaves `table` as it is copied, to make room."""
+    return pd.DataFrame(
+        {name: table.pop(name).array.take(rows) for name in list(table.columns)}, copy=False
+    )
 
 
 def _labelled(

@@ -11,11 +11,13 @@ import pandas as pd
 from csdt_lib.errors import InputError
 from csdt_lib.sources.features import LABELLED, REPORTED, TIME
 from csdt_lib.sources.files import naming
-from csdt_lib.sources.plan import Plan, column_of, local_times, name_in
+from csdt_lib.sources.plan import Plan
 from csdt_lib.tables.columns import Flags, Integers, is_text, level_names
 from csdt_lib.tables.labels import Label, is_class
+from csdt_lib.tables.names import column_of, name_in
 from csdt_lib.tables.reading import read_table
 from csdt_lib.tables.spellings import Spelling
+from csdt_lib.tables.times import local_times
 
 _ID, _IS_FRAUD = "id", "is_fraud"
 

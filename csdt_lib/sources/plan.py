@@ -1,22 +1,16 @@
 """How raw payments become the rows that a model sees. Each run keeps its plan, for scoring."""
 
-from collections.abc import Iterable
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import pandas as pd
 from pydantic import BaseModel
 
-from csdt_lib.errors import require_columns
-from csdt_lib.evaluation.windows import moments
 from csdt_lib.settings import TrainSettings
 from csdt_lib.settings.durations import duration
 from csdt_lib.settings.features import Features
-from csdt_lib.tables.columns import is_text
-from csdt_lib.tables.names import matching_names
-from csdt_lib.tables.reading import from_frame
-from csdt_lib.tables.spellings import Hints, Spelling
+from csdt_lib.tables.spellings import Hints
 
 LONG_AGO = datetime(1800, 1, 1)
 
@@ -75,30 +69,3 @@ class Plan(BaseModel):
 
 def midnight(day: date) -> datetime:
     return datetime.combine(day, time.min)
-
-
-def longest_gap(days: pd.Series) -> timedelta:
-    """From one day with rows to the next: 1 day, or 3 for a business that shuts at weekends."""
-    gaps = days.drop_duplicates().sort_values().diff().dropna()
-    return max(gaps, default=timedelta(days=1))
-
-
-def name_in(table: Iterable[Any], name: str) -> str:
-    """A setting's column as the table spells it, if it has one."""
-    return next(iter(matching_names(table, [name])), name)
-
-
-def column_of(table: pd.DataFrame, name: str, role: str) -> pd.Series:
-    require_columns([name := name_in(table, name)], table.columns, role)
-    return table[name]
-
-
-def local_times(column: pd.Series, timezone: str) -> pd.Series:
-    """Times by the clock of `timezone`. Those that name no zone are taken to be so already."""
-    if column.empty:
-        return pd.Series(index=column.index, dtype="datetime64[us]")
-    if is_text(column):  # as SQLite keeps them
-        column = from_frame(column.to_frame(), {str(column.name): Spelling(kind="time")}).iloc[:, 0]
-    if isinstance(column.dtype, pd.DatetimeTZDtype):
-        column = column.dt.tz_convert(timezone).dt.tz_localize(None)
-    return pd.Series(moments(column), index=column.index)

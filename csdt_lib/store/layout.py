@@ -28,6 +28,10 @@ def read_json(kind: type[Stored], path: Path) -> Stored:
         raise InputError(f"{path} is damaged, or was written by a newer csdt.") from error
 
 
+def write_json(content: BaseModel, path: Path) -> None:
+    path.write_bytes(content.model_dump_json().encode())
+
+
 def is_within_runs(path: Path) -> bool:
     """Whether writing to `path` would alter a finished run, or a store's list of runs."""
     real = path.resolve()

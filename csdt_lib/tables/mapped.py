@@ -1,7 +1,7 @@
 """Tables kept on disk and mapped into memory, so that a large one is never held twice."""
 
 import mmap
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from threading import Lock
 from weakref import WeakSet
@@ -50,16 +50,19 @@ def release_pages() -> None:
 
 def take_rows(table: pd.DataFrame, rows: Integers) -> pd.DataFrame:
     """As `table.take`, but a run of rows is a view, and a mapped table makes way for its copy."""
-    if is_run(rows):
+    if _is_run(rows):
         return table.iloc[rows[0] : rows[-1] + 1]
-    columns = {}
+    columns = {column.name: column for column in columns_taken(table, rows)}
+    return pd.DataFrame(columns, pd.RangeIndex(len(rows)), copy=False).set_axis(table.index[rows])
+
+
+def columns_taken(table: pd.DataFrame, rows: Integers) -> Iterator[pd.Series]:
     for name, column in table.items():
-        columns[name] = column.array.take(rows)
+        yield pd.Series(column.array.take(rows), name=name, dtype=column.dtype, copy=False)
         release_pages()
-    return pd.DataFrame(columns, index=table.index.take(rows), columns=table.columns, copy=False)
 
 
-def is_run(rows: Integers) -> bool:
+def _is_run(rows: Integers) -> bool:
     """Whether the positions count up one by one."""
     if not len(rows) or rows[-1] - rows[0] != len(rows) - 1:
         return False

@@ -3,10 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from typing import Any
 
 import pandas as pd
 
-from csdt_lib.errors import InputError
+from csdt_lib.errors import InputError, require_columns
 from csdt_lib.tables.limits import require_few_columns
 from csdt_lib.tables.spellings import folded
 
@@ -35,6 +36,16 @@ def matching_names(present: Iterable[str], wanted: Iterable[str]) -> dict[str, s
             raise InputError(f"Both {alike[0]!r} and {alike[1]!r} could be the column {name!r}.")
         renames.update(dict.fromkeys(alike, name))
     return renames
+
+
+def name_in(table: Iterable[Any], name: str) -> str:
+    """A setting's column as the table spells it, if it has one."""
+    return next(iter(matching_names(table, [name])), name)
+
+
+def column_of(table: pd.DataFrame, name: str, role: str) -> pd.Series:
+    require_columns([name := name_in(table, name)], table.columns, role)
+    return table[name]
 
 
 def name_key(name: str) -> str:

@@ -4,7 +4,7 @@ import pytest
 from csdt.cli.main import main
 from csdt.flows.training import train
 from csdt_lib import load_model
-from csdt_lib.evaluation.results import Evaluation
+from csdt_lib.evaluation.results.evaluation import Evaluation
 from csdt_lib.simulator import simulate_payments
 
 

@@ -12,7 +12,7 @@ from csdt_lib.evaluation.answers import Answers
 from csdt_lib.evaluation.batches import batches_of
 from csdt_lib.evaluation.estimate import evaluate, evaluate_model, summarise
 from csdt_lib.evaluation.qualities import stress
-from csdt_lib.evaluation.results import Evaluation
+from csdt_lib.evaluation.results.evaluation import Evaluation
 from csdt_lib.evaluation.rounds import Study
 from csdt_lib.evaluation.splits import splits_of
 from csdt_lib.recipe import fit_recipe

@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from csdt_lib.evaluation.leaks import ids_and_times, suspects
+from csdt_lib.evaluation.leaks import suspects
+from csdt_lib.tables.markers import ids_and_times
 
 ROWS = 3000
 RANDOM = np.random.default_rng(0)

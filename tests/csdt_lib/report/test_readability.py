@@ -1,6 +1,6 @@
 import pytest
 
-from csdt_lib.evaluation.results import Comparison, Saved
+from csdt_lib.evaluation.results.rivals import Comparison, Saved
 from csdt_lib.report.readability import is_only_the_floor, material_floor, price
 
 

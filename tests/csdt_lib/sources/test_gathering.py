@@ -41,7 +41,7 @@ def test_a_file_a_folder_and_a_glob_of_csv_give_the_same_rows(days, payments, tm
     (days / "_SUCCESS").touch()
     texts = write_days(payments, tmp_path / "texts", ".csv") / "2026-*.csv"
     first, *others = (
-        gathered(data, window="3d", features=FEATURES).rows.reset_index(drop=True)
+        gathered(data, window="3d", features=FEATURES).rows.astype({"card_id": str})
         for data in (tmp_path / "all.parquet", days, texts)
     )
     for other in others:
