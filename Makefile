@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -c constraints.txt
 
-.PHONY: demo test lint bench-env lock
+.PHONY: demo test lint docs bench-env lock
 
 demo: .venv/installed
 	$(BIN)/csdt demo
@@ -15,6 +15,9 @@ lint: .venv/installed build/layout
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/installed
+	$(BIN)/python tests/docs/test_settings_page.py
 
 bench-env: .venv/installed
 	$(INSTALL) -e ".[dev,bench]"
