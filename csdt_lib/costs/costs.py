@@ -144,10 +144,12 @@ def plain(label: Any) -> Label:
 
 def _class_named(label: Label, classes: Sequence[Label]) -> Label:
     """A settings file can name a class only as text."""
+    if label in classes:
+        return label
     alike = [each for each in classes if str(each).casefold() == str(label).strip().casefold()]
-    if label not in classes and len(alike) != 1:
+    if len(alike) != 1:
         raise InputError(f"The costs name {label!r}, but the classes are {list(classes)}.")
-    return label if label in classes else alike[0]
+    return alike[0]
 
 
 def _checked(cost: Any) -> Cost:

@@ -7,10 +7,11 @@ of a number, which lets a tree ask whether an amount is high for this kind of sh
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from csdt_lib.engine.binning import MISSING_BIN, Bins
 from csdt_lib.engine.features import BandFeature, Binned, NumberFeature, TextFeature
-from csdt_lib.tables.columns import Floats, Integers
+from csdt_lib.tables.columns import Flags, Floats, Integers
 
 FOLDS = 10
 _MANY_VALUES = 20
@@ -27,51 +28,52 @@ class Banding(NamedTuple):
 
 
 def band_by_risk(
-    text: TextFeature, weight: Floats, hits: Floats, folds: Integers, n_bands: int
+    text: TextFeature, weight: Floats | None, hits: Floats | Flags, folds: Integers, n_bands: int
 ) -> Banding:
     """Bands of each level's rate of hits, shrunk as far as held-out rows say is best."""
     n_levels = len(text.levels) + 1  # the first is "missing"
-    cells = (text.codes + 1).astype(np.intp) * FOLDS + folds
-    fold_weight, fold_hits = (
-        np.bincount(cells, values, n_levels * FOLDS).astype(np.float64).reshape(n_levels, FOLDS)
-        for values in (weight, hits)
-    )
-    fold_weight[0] = fold_hits[0] = 0  # missing says nothing here; the plain column tests for it
-    level_weight, level_hits = fold_weight.sum(1, keepdims=True), fold_hits.sum(1, keepdims=True)
-    base = float(np.clip(hits.sum() / weight.sum(), 1e-9, 1 - 1e-9))
+    cells = text.codes.through((np.arange(1, n_levels + 1) % n_levels) * FOLDS)[:]
+    cells += folds
+    fold_weight, fold_hits = (np.bincount(cells, each, n_levels * FOLDS) for each in (weight, hits))
+    base = float(np.clip(fold_hits.sum() / fold_weight.sum(), 1e-9, 1 - 1e-9))
+    # Missing says nothing here; the plain column tests for it.
+    seen = np.flatnonzero(fold_weight[FOLDS:] > 0) + FOLDS
+    level, own = seen // FOLDS, (fold_weight.take(seen), fold_hits.take(seen))
+    level_weight, level_hits = (np.bincount(level, each, n_levels) for each in own)
+    # With many levels, most cells of level by fold have the same counts beside them.
+    beside = (level_weight.take(level) - own[0]) + 1j * (level_hits.take(level) - own[1])
+    kind, distinct = pd.factorize(beside)
+    own_weight, own_hits = (np.bincount(kind, each) for each in own)
 
     def rate(hit: Floats, rows: Floats, prior: float) -> Floats:
         return (hit + prior * base) / (rows + prior)
 
-    # With many levels most cells of level by fold are empty, and need no rate.
-    seen = np.flatnonzero(fold_weight)
-    own_weight, own_hits = fold_weight.take(seen), fold_hits.take(seen)
-    other_weight, other_hits = (
-        (level_weight - fold_weight).ravel(),
-        (level_hits - fold_hits).ravel(),
-    )
-    beside, is_hit = (other_hits[seen], other_weight[seen]), own_hits > 0
-
     def gain(prior: float) -> float:
-        rates = rate(*beside, prior)
-        on_hits = (own_hits[is_hit] * np.log(rates[is_hit] / base)).sum()
-        return float(on_hits + ((own_weight - own_hits) * np.log((1 - rates) / (1 - base))).sum())
+        rates = rate(distinct.imag, distinct.real, prior)
+        on_misses = (own_weight - own_hits) * np.log((1 - rates) / (1 - base))
+        return float((own_hits * np.log(rates / base) + on_misses).sum())
 
     best_gain, prior = max((gain(prior), prior) for prior in _PRIOR_ROWS)
-    rates = rate(other_hits, other_weight, prior)
-    edges = _cluster(np.arcsin(np.sqrt(rates)), fold_weight.ravel(), n_bands)
+    rates, final = rate(distinct.imag, distinct.real, prior), rate(level_hits, level_weight, prior)
+    extremes = _steadied(np.array([final.min(), final.max()]))
+    edges = _cluster(np.append(_steadied(rates), extremes), np.append(own_weight, [0, 0]), n_bands)
+    bands, crossed = (
+        (edges.searchsorted(_steadied(each)) + 1).astype(np.uint8) for each in (final, rates)
+    )
+    band_of_cell = np.full(n_levels * FOLDS, bands[0])
+    band_of_cell[seen] = crossed.take(kind)
+    feature = BandFeature(text.column, text.levels, bands[1:], int(bands[0]), len(edges) + 1)
+    return Banding(feature, band_of_cell.take(cells), best_gain)
 
-    def band(rates: Floats) -> Bins:
-        return (edges.searchsorted(np.arcsin(np.sqrt(rates))) + 1).astype(np.uint8)
 
-    final = band(rate(level_hits, level_weight, prior)[:, 0])
-    feature = BandFeature(text.column, text.levels, final[1:], int(final[0]), len(edges) + 1)
-    return Banding(feature, band(rates[cells]), best_gain)
+def _steadied(rates: Floats) -> Floats:
+    """On this scale a rate's noise does not depend on the rate."""
+    return np.asarray(np.arcsin(np.sqrt(rates)))
 
 
 def bands_by_usual_size(text: TextFeature, binned: Binned, n_bands: int) -> list[Banding]:
     """Bands of each level's mean rank, for the few numeric columns that the levels explain best."""
-    levels, n_levels = (text.codes + 1).astype(np.intp), len(text.levels) + 1
+    levels, n_levels = text.codes[:].astype(np.intp) + 1, len(text.levels) + 1
     thinned = slice(None, None, len(levels) // _SEARCH_ROWS + 1)
     merits = {
         index: _usual_ranks(binned.bins[thinned, index], levels[thinned], n_levels)[1]

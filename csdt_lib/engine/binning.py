@@ -1,47 +1,89 @@
-"""Columns to a row-major matrix of small integers, for training and for prediction."""
+"""Columns to a matrix of small integers, for training and for prediction."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
+import numba
 import numpy as np
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from csdt_lib.engine.compiling import kernel
+from csdt_lib.engine.compiling import inner, kernel
 from csdt_lib.engine.threads import Workers, blocks
-from csdt_lib.tables.columns import Floats, Integers
+from csdt_lib.tables.columns import Floats, Recoded
 
 Bins = NDArray[np.uint8]
+Source = NDArray[Any] | Recoded
 
 BIN_LIMIT = 256
 MISSING_BIN = 0
 OTHER_BIN = 1  # of a text column: the levels that no test may name, unseen ones included
 FIRST_LEVEL_BIN = 2
 
-_BLOCK_CELLS = 1 << 19
-_TILE_ROWS = 256
-_FEW_EDGES = 20
+_BLOCK_CELLS = 1 << 20
+_TILE_ROWS = 512
+_FEW_EDGES = 6
+_HALF_GUIDE = 1024
+
+
+class Strided(NamedTuple):
+    """A matrix in either order, as one type, so that a kernel is compiled once for both."""
+
+    cells: Bins
+    n_rows: int
+    row_step: int
+    column_step: int
+
+    @classmethod
+    def of(cls, bins: Bins) -> "Strided":
+        if bins.flags.c_contiguous:
+            return cls(bins.ravel(), len(bins), bins.shape[1], 1)
+        return cls(bins.ravel("F"), len(bins), 1, len(bins))
+
+
+class _Guides(NamedTuple):
+    """For each column, a coarse scale that says where among the edges to start looking."""
+
+    edges: Floats  # followed by infinities
+    counts: NDArray[np.int64]
+    centres: Floats
+    spreads: Floats
+    below: Bins  # for each step of the scale, the edges on the steps before it
+    crowds: NDArray[np.int64]  # the most edges on one step
 
 
 class Binner:
     """Bins columns by their edges. A column whose edges are None holds its bins already."""
 
     def __init__(self, edges: Sequence[Floats | None]) -> None:
-        self._counts = np.array([-1 if cuts is None else len(cuts) for cuts in edges], np.int64)
-        self._edges = np.full((len(edges), BIN_LIMIT), np.inf)
-        for padded, cuts in zip(self._edges, edges, strict=True):
-            if cuts is not None:
-                padded[: len(cuts)] = cuts
-        self.block_rows = max(4 * _TILE_ROWS, min(1 << 16, _BLOCK_CELLS // max(1, len(edges))))
+        self._given = [column for column, cuts in enumerate(edges) if cuts is None]
+        self._cut = np.array([k for k, cuts in enumerate(edges) if cuts is not None], np.int64)
+        own = [cuts for cuts in edges if cuts is not None]
+        size = len(own)
+        self._guides = _Guides(
+            np.full((size, 2 * BIN_LIMIT), np.inf),
+            np.array([len(cuts) for cuts in own], np.int64),
+            np.zeros(size),
+            np.zeros(size),
+            np.zeros((size, 2 * _HALF_GUIDE + 2), np.uint8),
+            np.zeros(size, np.int64),
+        )
+        for padded, cuts in zip(self._guides.edges, own, strict=True):
+            padded[: len(cuts)] = cuts
+        _lay_guides(self._guides)
+        self.block_rows = max(8 * _TILE_ROWS, min(1 << 15, _BLOCK_CELLS // max(1, len(edges))))
 
-    def bin_block(self, columns: Sequence[NDArray[Any]], rows: slice, out: Bins) -> Bins:
-        # Casting a block at a time reads any dtype in place, through one compiled kernel.
-        values = np.empty((len(columns), len(out)))
-        for cast, column in zip(values, columns, strict=True):
-            cast[:] = column[rows]
-        _bin_values(values, self._edges, self._counts, out)
+    def bin_block(self, columns: Sequence[Source], rows: slice, out: Bins) -> Bins:
+        """Floats are read in place. Casting the rest a block at a time keeps to one kernel."""
+        for column in self._given:
+            out[:, column] = columns[column][rows]
+        values = [np.ascontiguousarray(columns[k][rows], np.float64) for k in self._cut.tolist()]
+        addresses = np.array([each.ctypes.data for each in values], np.uint64)
+        found, steps = np.empty((2, _TILE_ROWS), np.uint32)
+        _bin_values(addresses, self._guides, self._cut, found, steps, Strided.of(out))
         return out
 
-    def bin_all(self, columns: Sequence[NDArray[Any]], n_rows: int, workers: Workers) -> Bins:
+    def bin_all(self, columns: Sequence[Source], n_rows: int, workers: Workers) -> Bins:
         bins = np.empty((n_rows, len(columns)), np.uint8)
         workers.map(
             lambda rows: self.bin_block(columns, rows, bins[rows]), blocks(n_rows, self.block_rows)
@@ -49,36 +91,76 @@ class Binner:
         return bins
 
 
+@inner
+def _step_of(x: float, centre: float, spread: float) -> Any:
+    """Each operation is monotone, so a larger value never has a lower step. NaN has step 0."""
+    reach = _HALF_GUIDE - _HALF_GUIDE * (spread / (abs(x - centre) + spread))
+    step = _HALF_GUIDE + (reach if x > centre else -reach)
+    return np.int32(step if step > 0 else 0.0)
+
+
 @kernel
-def _bin_values(values: Floats, edges: Floats, counts: Integers, out: Bins) -> None:
+def _lay_guides(guides: _Guides) -> None:
+    for line, count in enumerate(guides.counts):
+        edges, below = guides.edges[line], guides.below[line]
+        spread = edges[3 * count // 4] - edges[count // 4]
+        guides.centres[line] = edges[count // 2]
+        guides.spreads[line] = spread if 0 < spread < np.inf else 1.0
+        for k in range(count):
+            below[_step_of(edges[k], guides.centres[line], guides.spreads[line]) + 1] += 1
+        for step in range(1, len(below)):
+            if below[step] > guides.crowds[line]:
+                guides.crowds[line] = below[step]
+            below[step] += below[step - 1]
+
+
+@kernel
+def _bin_values(
+    addresses: Any, guides: _Guides, columns: Any, found: Any, steps: Any, out: Strided
+) -> None:
     """A value's bin is 1 + the number of edges below it. No branch depends on the data."""
-    found = np.empty(_TILE_ROWS, np.uint64)
-    for start in range(0, len(out), _TILE_ROWS):
-        tile = out[start : start + _TILE_ROWS]
-        size = len(tile)
-        for column in range(len(values)):
-            x, cuts, count = values[column][start : start + size], edges[column], counts[column]
-            if count < 0:
-                for i in range(size):
-                    tile[i, column] = np.uint8(x[i])
-                continue
-            if count <= _FEW_EDGES:
+    for start in range(0, out.n_rows, _TILE_ROWS):
+        size = min(_TILE_ROWS, out.n_rows - start)
+        for line in range(len(columns)):
+            x, edges = _floats_at(addresses[line], start), guides.edges[line]
+            if guides.counts[line] <= _FEW_EDGES:
                 for i in range(size):
                     found[i] = 0
-                for k in range(count):
-                    cut = cuts[k]
+                for k in range(guides.counts[line]):
+                    cut = edges[k]
                     for i in range(size):
-                        found[i] += np.uint64(x[i] > cut)
+                        found[i] += x[i] > cut
             else:
+                centre, spread, below = (
+                    guides.centres[line],
+                    guides.spreads[line],
+                    guides.below[line],
+                )
                 for i in range(size):
-                    found[i] = (x[i] > cuts[127]) << 7
-                for shift in (6, 4, 2):
-                    wide, narrow = np.uint64(1 << shift), np.uint64(1 << (shift - 1))
+                    steps[i] = _step_of(x[i], centre, spread)
+                for i in range(size):
+                    found[i] = below[steps[i]]
+                leap = 1
+                while 2 * leap <= guides.crowds[line]:
+                    leap *= 2
+                while leap:
+                    ahead = edges[leap - 1 :]
                     for i in range(size):
-                        at = found[i]
-                        at += wide * np.uint64(x[i] > cuts[at + wide - np.uint64(1)])
-                        found[i] = at + narrow * np.uint64(x[i] > cuts[at + narrow - np.uint64(1)])
-                for i in range(size):
-                    found[i] += np.uint64(x[i] > cuts[found[i]])
+                        found[i] += leap * (x[i] > ahead[found[i]])
+                    leap //= 2
             for i in range(size):
-                tile[i, column] = found[i] + np.uint64(x[i] == x[i])
+                found[i] += x[i] == x[i]
+            cells = out.cells[start * out.row_step + columns[line] * out.column_step :]
+            for i in range(size):
+                cells[np.uint64(i * out.row_step)] = found[i]
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _floats_at(_: Any, address: Any, skipped: Any) -> Any:
+    pointer = numba.types.CPointer(numba.float64)
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        first = builder.inttoptr(arguments[0], context.get_value_type(pointer))
+        return builder.gep(first, [arguments[1]])
+
+    return pointer(numba.uint64, numba.int64), emit

@@ -12,13 +12,13 @@ from typing import NamedTuple
 import numpy as np
 
 from csdt_lib.engine.binning import Bins
-from csdt_lib.engine.criteria import NEWTON
+from csdt_lib.engine.criteria import newton
 from csdt_lib.engine.features import Binned
+from csdt_lib.engine.forest import Forest
 from csdt_lib.engine.growing import Grower, GrownTree
 from csdt_lib.engine.histograms import Rows
 from csdt_lib.engine.links import probabilities_of
 from csdt_lib.engine.monotone import made_monotone
-from csdt_lib.engine.routing import Forest, add_values
 from csdt_lib.engine.sampling import draw_by_importance
 from csdt_lib.engine.splitting import SplitRules
 from csdt_lib.engine.threads import SERIAL, Workers, blocks
@@ -57,7 +57,7 @@ class Step(NamedTuple):
 
 
 def forest_of(steps: Sequence[Step]) -> Forest:
-    return Forest.of(
+    return Forest(
         [step.tree.routes for step in steps],
         [step.values for step in steps],
         [step.output for step in steps],
@@ -82,7 +82,7 @@ class Booster:
         self._layout = problem.binned.layout
         self._is_monotone = problem.binned.has_monotone_numbers
         splits = SplitRules(
-            NEWTON, rules.min_weight, rules.ridge, rules.level_prior, luck=rules.luck
+            newton, rules.min_weight, rules.ridge, rules.level_prior, luck=rules.luck
         )
         self._grower = Grower(self._layout, splits, 2, rules.max_leaves, workers)
 
@@ -97,7 +97,7 @@ class Booster:
                 stats[:, 0] = weights * chance * (1 - chance)
                 stats[:, 1] = weights * (targets[output] - chance)
                 steps.append(step := self._step(bins, stats, output))
-                self._add(Forest.of_one(step.tree.routes, step.values, output), bins, scores)
+                self._add(forest_of([step]), bins, scores)
         self._add(forest_of(steps), self._problem.binned.bins, self.scores)
         self.steps += steps
 
@@ -133,6 +133,6 @@ class Booster:
 
     def _add(self, forest: Forest, bins: Bins, scores: Floats) -> None:
         self._workers.map(
-            lambda rows: add_values(forest, bins[rows], scores, rows.start),
+            lambda rows: forest.add_to(scores, bins[rows], rows.start),
             blocks(len(bins), _BLOCK_ROWS),
         )

@@ -1,48 +1,46 @@
 """Leaf probabilities that hold on new rows."""
 
-import math
-
 import numpy as np
 from scipy.optimize import brentq
 
 from csdt_lib.engine.links import logistic
-from csdt_lib.engine.routing import Routes
+from csdt_lib.engine.routing import LEAF, Routes
 from csdt_lib.tables.columns import Floats
 
 STEP_VARIANCE = 0.5  # of the change in log-odds from a node to its child, before any evidence
 MAX_PULL_ROWS = 2.0  # so that nine frauds in nine rows stay near certain, however rare fraud is
 SIGNIFICANT_DIGITS = 3
 _LOG_ODDS_LIMIT = 60.0
+_NEWTON_STEPS = 6
 
 
 def shrunk_shares(routes: Routes, counts: Floats) -> Floats:
     """Each node's class shares, drawn towards its parent's on the log-odds scale."""
-    rows = counts.sum(axis=1)
+    rows = counts.sum(axis=1, keepdims=True)
     shares = np.empty_like(counts)
     shares[0] = counts[0] / rows[0]
-    first = int(counts.shape[1] == 2)  # of two classes, one settles the other
-    for parent in routes.splits:
-        for child in (routes.left[parent], routes.left[parent] + 1):
-            for code in range(first, counts.shape[1]):
-                shares[child, code] = _shrunk(
-                    counts[child, code], rows[child], shares[parent, code]
-                )
-            if first:
-                shares[child, 0] = 1 - shares[child, 1]
-            shares[child] /= shares[child].sum()
+    nodes = np.zeros(1, np.intp)
+    while len(parents := nodes[routes.column[nodes] != LEAF]):
+        nodes = (routes.left[parents, None] + np.arange(2)).ravel()
+        shrunk = _shrunk(counts[nodes], rows[nodes], shares[parents.repeat(2)])
+        shares[nodes] = shrunk / shrunk.sum(axis=1, keepdims=True)
     return shares
 
 
-def _shrunk(hits: float, rows: float, parent: float) -> float:
+def _shrunk(hits: Floats, rows: Floats, parent: Floats) -> Floats:
     """The most probable rate under a prior that is normal near the parent's, with long tails."""
-    hits, rows, parent = float(hits), float(rows), min(max(float(parent), 1e-12), 1 - 1e-12)
-    start = math.log(parent / (1 - parent))
-
-    def slope(log_odds: float) -> float:
-        pull = min(max((log_odds - start) / STEP_VARIANCE, -MAX_PULL_ROWS), MAX_PULL_ROWS)
-        return hits - rows / (1 + math.exp(-log_odds)) - pull
-
-    return 1 / (1 + math.exp(-brentq(slope, -_LOG_ODDS_LIMIT, _LOG_ODDS_LIMIT, xtol=1e-9)))
+    parent, reach = parent.clip(1e-12, 1 - 1e-12), MAX_PULL_ROWS * STEP_VARIANCE
+    odds_against, step = (1 - parent) / parent, np.zeros_like(parent)
+    for _ in range(_NEWTON_STEPS):
+        rate = 1 / (1 + odds_against * np.exp(-step))
+        expected = rows * rate
+        step += (hits - expected - step / STEP_VARIANCE) / (
+            expected * (1 - rate) + 1 / STEP_VARIANCE
+        )
+        step = np.minimum(np.maximum(step, -reach), reach)
+    # Beyond its reach the prior pulls no harder, and the rate follows the rows.
+    in_a_tail = (hits - np.sign(step) * MAX_PULL_ROWS) / np.maximum(rows, 1e-300)
+    return np.where(np.abs(step) == reach, in_a_tail, 1 / (1 + odds_against * np.exp(-step)))
 
 
 def shift_to_mean(log_odds: Floats, weights: Floats, mean: float) -> float:

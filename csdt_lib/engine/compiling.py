@@ -1,40 +1,86 @@
 """The one way that kernels are compiled and cached."""
 
 import hashlib
-from collections.abc import Callable
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from threading import RLock
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
+from numba.core.ccallback import CFunc
 from numba.misc.appdirs import user_cache_dir
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+NOTICE = "Compiling csdt's kernels for this machine. It takes a few seconds, and is done once."
 
 # numba notices a change to a kernel's own file only, not to its callees' files.
 _ENGINE_HASH = hashlib.sha256(
     b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
 ).hexdigest()[:16]
 _CACHE = Path(numba.config.CACHE_DIR or user_cache_dir("csdt")) / "kernels" / _ENGINE_HASH
+_CONFIG_LOCK = RLock()
+_PLAIN = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first call and keep the result on disk.
+    """Compile on first call and keep the result on disk. The caller brings all of its arrays.
 
     Kernels release the GIL and run on our own threads: numba's `parallel=True` aborts the
     process when two tasks call it at once.
     """
-    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
-    users_cache, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE)
-    try:
-        compiled.enable_caching()
-    except RuntimeError:
-        pass  # no folder is writable, so every process compiles
-    finally:
-        numba.config.CACHE_DIR = users_cache
-    return cast(Function, compiled)
+    return cast(Function, _cached(numba.njit(nogil=True, _nrt=False, **_PLAIN)(function)))
+
+
+def allocating_kernel(function: Function) -> Function:
+    """A kernel that may make arrays. Counting references to them makes it slower to compile."""
+    return cast(Function, _cached(numba.njit(nogil=True, **_PLAIN)(function)))
 
 
 def inner(function: Function) -> Function:
     """A function that only kernels call. Without a Python wrapper it compiles faster."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
-    return cast(Function, numba.njit(error_model="numpy", **options)(function))
+    return cast(Function, numba.njit(no_cpython_wrapper=True, _nrt=False, **_PLAIN)(function))
+
+
+def callback(function: Callable[..., None], arguments: tuple[Any, ...]) -> Any:
+    """Compiled now, for kernels to call by its `address` without being compiled again."""
+    options = {"error_model": "numpy", "_nrt": False}
+    compiled = _cached(CFunc(function, (arguments, numba.void), {}, options))
+    compiled.compile()
+    return compiled
+
+
+def _cached(compiled: Any) -> Any:
+    with _our_cache_folder(), suppress(RuntimeError):  # with no writable folder, each run compiles
+        compiled.enable_caching()
+    return compiled
+
+
+@contextmanager
+def _our_cache_folder() -> Iterator[None]:
+    with _CONFIG_LOCK:
+        users, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE)
+        try:
+            yield
+        finally:
+            numba.config.CACHE_DIR = users
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    """Says why the first fit is slow. numba sends this event only for what is not in the cache."""
+
+    has_spoken = False
+
+    def on_start(self, started: Any) -> None:
+        if not self.has_spoken and started.data["dispatcher"].__module__.startswith("csdt_lib"):
+            self.has_spoken = True
+            logging.getLogger("csdt_lib").warning(NOTICE)
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())

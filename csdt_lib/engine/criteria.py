@@ -1,119 +1,136 @@
-"""How good a split is, from the summed statistics on its two sides."""
+"""How good a split is, from the summed statistics on its two sides.
+
+An impurity is a function of those sums, and a split gains what it takes from its node's. Kernels
+call it by address, so one compiled grower serves every criterion, wherever that is defined.
+"""
 
 import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any
 
-from csdt_lib.engine.compiling import inner
+import numba
+import numpy as np
+from llvmlite import ir
+from numba.extending import intrinsic
+
+from csdt_lib.engine.compiling import callback, inner
 from csdt_lib.tables.columns import Floats
 
-NEWTON = 0  # the weight is a second derivative, and the one response a gradient
-LEFT_SUM = 1  # the one response is what the row loses by going left
-# The weight, then that of each class after the first.
-ENTROPY = 2  # in nats
-GINI = 3
-UNCERTAINTY = 4
-# What predicting each class would cost.
-DIRECT_COST = 5
-# Sahin's. The regret of all rows and of the positive ones, then the number of each.
-CS_DIRECT_COST = 6
-CS_CLASS_PROBABILITY = 7
-CS_GINI = 8
-CS_INFORMATION_GAIN = 9
+_ARGUMENTS = numba.float64[:, ::1], numba.int64, numba.float64, numba.float64[::1]
+_ONE, _ROOT_OF_HALF = np.array([1, math.sqrt(0.5)]).view(np.uint64)
+_FRACTION_BITS = np.uint64(52)
+_FRACTION = np.uint64(2**52 - 1)
 
-WHOLE = -1
+
+@dataclass(frozen=True)
+class Impurity:
+    """Decorates `function(sums, count, ridge, out)`, which fills `out[k]` from `sums[:, k]`.
+
+    The statistics of classes are the weight, then that of each class after the first.
+    """
+
+    function: Callable[[Floats, int, float, Floats], None]
+    of_classes: bool = True  # so that 0 means a pure node
+
+    @property
+    def address(self) -> int:
+        return int(self._compiled.address)
+
+    @cached_property
+    def _compiled(self) -> Any:
+        return callback(self.function, _ARGUMENTS)
+
+
+@Impurity
+def entropy(sums: Floats, count: int, ridge: float, out: Floats) -> None:
+    """In nats, summed over the rows."""
+    first_class(sums, count, out)
+    for k in range(count):
+        out[k] = x_log_x(sums[0, k]) - x_log_x(out[k])
+    for stat in range(1, len(sums)):
+        for k in range(count):
+            out[k] -= x_log_x(sums[stat, k])
+
+
+@Impurity
+def gini(sums: Floats, count: int, ridge: float, out: Floats) -> None:
+    first_class(sums, count, out)
+    for k in range(count):
+        out[k] *= out[k]
+    for stat in range(1, len(sums)):
+        for k in range(count):
+            out[k] += sums[stat, k] * sums[stat, k]
+    for k in range(count):
+        out[k] = sums[0, k] - out[k] / sums[0, k] if sums[0, k] > 0 else 0.0
+
+
+@partial(Impurity, of_classes=False)
+def newton(sums: Floats, count: int, ridge: float, out: Floats) -> None:
+    """The loss after Newton's step, from the second derivative and the gradient."""
+    for k in range(count):
+        out[k] = -0.5 * sums[1, k] * sums[1, k] / (sums[0, k] + ridge)
+
+
+@partial(Impurity, of_classes=False)
+def left_sum(sums: Floats, count: int, ridge: float, out: Floats) -> None:
+    """The one response is what a row loses by going left. The left sides are the first half."""
+    for k in range(count):
+        out[k] = sums[1, k] if k < count // 2 else 0.0
 
 
 @inner
 def split_gains(
-    criterion: int, ridge: float, left: Floats, total: Floats, count: int, gains: Floats
+    criterion: int, ridge: float, sides: Floats, total: Floats, count: int, gains: Floats
 ) -> None:
-    """Fill `gains[k]` for the first `count` candidates, whose left sums are `left[:, k]`."""
-    if criterion == NEWTON:
-        _newton(ridge, left, total, count, gains)
-    elif criterion == LEFT_SUM:
+    """Fill `gains[k]` for the first `count` candidates, whose left sums are `sides[:, k]`.
+
+    Both arrays need room for the right sides and the whole node too: `2 * count + 1` in all.
+    """
+    for stat in range(len(total)):
+        left, right, whole = sides[stat], sides[stat, count:], total[stat]
         for k in range(count):
-            gains[k] = -left[1, k]
-    elif criterion == ENTROPY:  # on its own, so that the commonest case is compiled inline
-        whole = impurity(criterion, left, total, WHOLE, True)
-        for k in range(count):
-            gains[k] = whole - _entropy(left, total, k, False) - _entropy(left, total, k, True)
-    else:
-        whole = impurity(criterion, left, total, WHOLE, True)
-        for k in range(count):
-            sides = impurity(criterion, left, total, k, False)
-            gains[k] = whole - sides - impurity(criterion, left, total, k, True)
+            right[k] = whole - left[k]
+        right[count] = whole
+    measure(criterion, sides, 2 * count + 1, ridge, gains)
+    right = gains[count:]
+    whole = right[count]
+    for k in range(count):
+        gains[k] = whole - gains[k] - right[k]
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def measure(_: Any, address: Any, sums: Any, count: Any, ridge: Any, out: Any) -> Any:
+    """Call the impurity at this address."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        kind = ir.FunctionType(ir.VoidType(), [each.type for each in arguments[1:]])
+        builder.call(builder.inttoptr(arguments[0], kind.as_pointer()), arguments[1:])
+
+    return numba.void(numba.int64, *_ARGUMENTS), emit
 
 
 @inner
-def impurity(criterion: int, parts: Floats, total: Floats, k: int, rest: Any) -> float:
-    """Summed over the rows of `parts[:, k]`, or over the `rest` of `total`. WHOLE is no part."""
-    if criterion == ENTROPY:
-        return _entropy(parts, total, k, rest)
-    weight = _sum(parts, total, 0, k, rest)
-    if criterion >= CS_DIRECT_COST:
-        share = _sum(parts, total, 3, k, rest) / _sum(parts, total, 2, k, rest)
-        missed = _sum(parts, total, 1, k, rest)
-        return (
-            _sahin(criterion, missed, weight - missed, share) if 1e-12 < share < 1 - 1e-12 else 0.0
-        )
-    first, squares, least, largest = weight, 0.0, weight, 0.0
-    for stat in range(1, len(total)):
-        each = _sum(parts, total, stat, k, rest)
-        first, squares = first - each, squares + each * each
-        least, largest = min(least, each), max(largest, each)
-    if criterion == DIRECT_COST:
-        return least
-    if criterion == UNCERTAINTY:
-        return weight - max(first, largest)
-    return weight - (squares + first * first) / weight if weight > 0 else 0.0
-
-
-@inner
-def is_pure(criterion: int, total: Floats) -> bool:
-    """Whether one class holds all of the node, so that no split can gain."""
-    if criterion < ENTROPY:
-        return False
-    first, largest = total[0], 0.0
-    for stat in range(1, len(total)):
-        first -= total[stat]
-        largest = max(largest, total[stat])
-    return max(first, largest) >= total[0] * (1 - 1e-12)  # type: ignore[no-any-return]
+def first_class(sums: Floats, count: int, out: Floats) -> None:
+    """Its weight is what the other classes leave."""
+    for k in range(count):
+        out[k] = sums[0, k]
+    for stat in range(1, len(sums)):
+        for k in range(count):
+            out[k] -= sums[stat, k]
 
 
 @inner
 def x_log_x(x: float) -> float:
-    return x * math.log(x) if x > 0 else 0.0
-
-
-@inner
-def _newton(ridge: float, left: Floats, total: Floats, count: int, gains: Floats) -> None:
-    curvature, gradient = total[0], total[1]
-    whole = gradient * gradient / (curvature + ridge)
-    for k in range(count):
-        h, g = left[0, k], left[1, k]
-        rest = gradient - g
-        gains[k] = (g * g / (h + ridge) + rest * rest / (curvature - h + ridge) - whole) / 2
-
-
-@inner
-def _entropy(parts: Floats, total: Floats, k: int, rest: Any) -> float:
-    first = _sum(parts, total, 0, k, rest)
-    entropy = x_log_x(first)
-    for stat in range(1, len(total)):
-        each = _sum(parts, total, stat, k, rest)
-        first, entropy = first - each, entropy - x_log_x(each)
-    return entropy - x_log_x(first)
-
-
-@inner
-def _sahin(criterion: int, missed: float, alarmed: float, share: float) -> float:
-    if criterion == CS_INFORMATION_GAIN:
-        return min(-missed * math.log2(share), -alarmed * math.log2(1 - share))
-    power = criterion - CS_DIRECT_COST
-    return float(min(missed * share**power, alarmed * (1 - share) ** power))
-
-
-@inner
-def _sum(parts: Floats, total: Floats, stat: int, k: int, rest: Any) -> float:
-    part = 0.0 if k == WHOLE else parts[stat, k]
-    return float(total[stat] - part if rest else part)
+    """Within 1e-14 of x. Unlike the C library's logarithm, this one compiles to vector code."""
+    bits = np.float64(x).view(np.uint64) + (_ONE - _ROOT_OF_HALF)
+    exponent = np.int32(np.int32(bits >> _FRACTION_BITS) - 1023)
+    near_one = np.uint64((bits & _FRACTION) + _ROOT_OF_HALF).view(np.float64)
+    s = (near_one - 1) / (near_one + 1)
+    z = s * s
+    z2 = z * z
+    low = 2 + 2 / 3 * z + z2 * (2 / 5 + 2 / 7 * z)
+    high = 2 / 9 + 2 / 11 * z + z2 * (2 / 13 + 2 / 15 * z + z2 * (2 / 17))
+    log = exponent * math.log(2) + s * (low + z2 * z2 * high)
+    return x * log if x > 0 else 0.0  # type: ignore[return-value]

@@ -30,26 +30,43 @@ def sample_rows(rare: Flags, weights: Floats | None) -> list[Integers]:
     return samples
 
 
-def find_edges(samples: list[NDArray[Any]], max_bins: int) -> Floats:
-    """Cuts for at most `max_bins` bins, from the column's values in each group of rows.
+def find_anchors(samples: list[NDArray[Any]], max_bins: int) -> Floats:
+    """At most `max_bins` values to keep apart, from the column's values in each group of rows.
 
-    Each group has an equal share of the cuts: plain quantiles put every fraud in the last bin.
+    Each group has an equal share of them: plain quantiles put every fraud in the last bin.
     """
     groups = [np.sort(sample[np.isfinite(sample)].astype(np.float64)) for sample in samples]
-    anchors = np.unique(np.concatenate(groups))
-    if len(anchors) > max_bins:
-        anchors = _quantile_anchors([group for group in groups if len(group)], anchors, max_bins)
-    return short_between(anchors[:-1], anchors[1:])
-
-
-def _quantile_anchors(groups: list[Floats], distinct: Floats, max_bins: int) -> Floats:
-    shares = np.linspace(0, 1, (max_bins - _PINNED_EXTREMES) // len(groups))
-    quantiles = [group[(shares * (len(group) - 1)).astype(np.intp)] for group in groups]
-    anchors, repeats = np.unique(np.concatenate(quantiles), return_counts=True)
+    distinct = _distinct(groups)
+    if len(distinct) <= max_bins:
+        return distinct
+    groups = [group for group in groups if len(group)]
+    count = (max_bins - _PINNED_EXTREMES) // len(groups)
+    shares = np.arange(count) / (count - 1)
+    quantiles = np.concatenate(
+        [each[(shares * (len(each) - 1)).astype(np.intp)] for each in groups]
+    )
+    quantiles.sort()
     # A frequent value, and the value where a class begins or ends, get a bin to themselves.
-    pinned = np.concatenate([anchors[repeats >= 3], *(group[[0, -1]] for group in groups)])
-    beside = distinct.searchsorted(pinned) + np.array([[-1], [1]])
-    return np.union1d(anchors, distinct.take(beside, mode="clip"))
+    frequent = quantiles[2:][quantiles[2:] == quantiles[:-2]]
+    ends = [end for group in groups for end in (group[0], group[-1])]
+    at = distinct.searchsorted(np.concatenate([frequent, ends]))
+    return _distinct([quantiles, *(distinct.take(at + side, mode="clip") for side in (-1, 1))])
+
+
+def edges_between(anchors: list[Floats]) -> list[Floats]:
+    """Each column's cuts. All columns are done at once, which small tables notice."""
+    if not anchors:
+        return []
+    lows, highs = [each[:-1] for each in anchors], [each[1:] for each in anchors]
+    cuts = short_between(np.concatenate(lows), np.concatenate(highs))
+    return np.split(cuts, np.cumsum([len(each) for each in lows[:-1]], dtype=np.intp))
+
+
+def _distinct(groups: list[Floats]) -> Floats:
+    """Several times faster than `np.unique`, which hashes before it sorts."""
+    values = np.concatenate(groups)
+    values.sort()
+    return np.concatenate([values[:1], values[1:][values[1:] != values[:-1]]])
 
 
 def short_between(low: Floats, high: Floats) -> Floats:

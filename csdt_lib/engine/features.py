@@ -1,8 +1,8 @@
 """A table binned once for a fit, with what each bin means."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,11 +15,15 @@ from csdt_lib.engine.binning import (
     OTHER_BIN,
     Binner,
     Bins,
+    Source,
 )
-from csdt_lib.engine.edges import digits_of, find_edges
+from csdt_lib.engine.edges import digits_of, edges_between, find_anchors
 from csdt_lib.engine.splitting import Layout
-from csdt_lib.engine.threads import Workers
-from csdt_lib.tables.columns import Floats, Integers, kind_of, level_names, numbers
+from csdt_lib.engine.threads import SERIAL, Workers
+from csdt_lib.tables.columns import Floats, Integers, Recoded, kind_of, levels_of, numbers
+
+_ROWS_WORTH_THREADS = 10_000
+_ROWS_AT_ONCE = 256
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,7 @@ class NumberFeature:
     column: str
     edges: Floats
     is_flag: bool = False
-    typical: float = 0.0
+    fill: float | None = None  # a typical value, if no training row lacks one
     direction: int = 0
 
     @property
@@ -40,7 +44,7 @@ class TextFeature:
     column: str
     levels: list[str]
     named: Integers  # the level of each bin from FIRST_LEVEL_BIN on
-    codes: Integers = field(repr=False)  # each training row's level, or -1
+    codes: Recoded = field(repr=False)  # each training row's level, or -1
 
     @property
     def n_bins(self) -> int:
@@ -98,6 +102,12 @@ class Binned:
         return Binned(self.features, self.bins.take(rows, axis=0))
 
 
+class _Prepared(NamedTuple):
+    feature: Any  # a number's still has its anchors in place of edges
+    source: Source
+    varies: bool
+
+
 def bin_table(
     table: pd.DataFrame,
     directions: dict[str, int],
@@ -107,27 +117,37 @@ def bin_table(
 ) -> Binned:
     """Bin the columns that `directions` names, by their values on the sampled rows."""
 
-    def prepare(column: pd.Series) -> tuple[Feature, NDArray[Any]]:
+    def prepare(column: pd.Series) -> _Prepared:
         kind, name = kind_of(column), str(column.name)
         if kind == "text":
             return _text_feature(column)
         values = numbers(column)
         drawn = [values[rows] for rows in samples]
-        edges, typical = find_edges(drawn, max_bins), _typical(drawn[0])
-        return NumberFeature(name, edges, kind == "flag", typical, directions[name]), values
+        anchors = find_anchors(drawn, max_bins)
+        varies = len(anchors) > 1 or 0 < np.isnan(values).sum() < len(values)
+        feature = NumberFeature(name, anchors, kind == "flag", _typical(drawn[0]), directions[name])
+        return _Prepared(feature, values, varies)
 
-    prepared = workers.map(prepare, [table[name] for name in directions])
+    pool = workers if len(table) > _ROWS_WORTH_THREADS else SERIAL
+    prepared = pool.map(prepare, [table[name] for name in directions])
     # Left in, a constant column would change the draws of columns and the price of a split.
-    prepared = [each for each in prepared if _varies(*each)] or prepared[:1]
-    features = [feature for feature, _ in prepared]
-    binner = Binner([getattr(feature, "edges", None) for feature in features])
-    return Binned(features, binner.bin_all([values for _, values in prepared], len(table), workers))
+    prepared = [each for each in prepared if each.varies] or prepared[:1]
+    drafts = [each.feature for each in prepared]
+    cuts = iter(edges_between([each.edges for each in drafts if isinstance(each, NumberFeature)]))
+    edges = [next(cuts) if isinstance(each, NumberFeature) else None for each in drafts]
+    bins = Binner(edges).bin_all([each.source for each in prepared], len(table), workers)
+    features = [
+        each if own is None else replace(each, edges=own, fill=each.fill if is_complete else None)
+        for each, own, is_complete in zip(drafts, edges, _are_complete(bins), strict=True)
+    ]
+    return Binned(features, bins)
 
 
-def _varies(feature: Feature, values: NDArray[Any]) -> bool:
-    if isinstance(feature, NumberFeature):
-        return len(feature.edges) > 0 or 0 < np.isnan(values).sum() < len(values)
-    return len(feature.levels) > 1 or values.min() != values.max()
+def _are_complete(bins: Bins) -> list[bool]:
+    """NumPy is slow to reduce short lines, so many rows are laid side by side first."""
+    whole, width = len(bins) - len(bins) % _ROWS_AT_ONCE, bins.shape[1]
+    least = bins[:whole].reshape(-1, _ROWS_AT_ONCE * width).min(axis=0, initial=BIN_LIMIT - 1)
+    return list(np.vstack([least.reshape(-1, width), bins[whole:]]).min(axis=0) != MISSING_BIN)
 
 
 def _typical(values: NDArray[Any]) -> float:
@@ -141,14 +161,14 @@ def _typical(values: NDArray[Any]) -> float:
     return next(value for value in shortened if low <= value <= high)
 
 
-def _text_feature(column: pd.Series) -> tuple[TextFeature, Bins]:
-    codes, levels = level_names(column)
+def _text_feature(column: pd.Series) -> _Prepared:
+    codes, levels, counts = levels_of(column)
     named = np.arange(len(levels))
     if len(levels) > BIN_LIMIT - FIRST_LEVEL_BIN:
         # By count alone: if labels had a say, having a bin would give them away to every fold.
-        counts = np.bincount(codes + 1)[1:]
         named = np.sort(np.argsort(-counts, kind="stable")[: BIN_LIMIT - FIRST_LEVEL_BIN])
     bin_of_level = np.full(len(levels) + 1, OTHER_BIN, np.uint8)
     bin_of_level[named] = np.arange(len(named)) + FIRST_LEVEL_BIN
     bin_of_level[-1] = MISSING_BIN
-    return TextFeature(str(column.name), levels, named, codes), bin_of_level[codes]
+    feature = TextFeature(str(column.name), levels, named, codes)
+    return _Prepared(feature, codes.through(bin_of_level), 0 < counts.max(initial=0) < len(column))

@@ -77,3 +77,13 @@ def subtract(histogram: Floats, part: Floats) -> None:
     cells, removed = histogram.flat, part.flat
     for cell in range(histogram.size):
         cells[cell] -= removed[cell]
+
+
+@inner
+def is_pure(total: Floats) -> bool:
+    """Whether one class holds all of the weight."""
+    first, largest = total[0], 0.0
+    for stat in range(1, len(total)):
+        first -= total[stat]
+        largest = max(largest, total[stat])
+    return max(first, largest) >= total[0] * (1 - 1e-12)  # type: ignore[no-any-return]

@@ -29,7 +29,7 @@ class Layout(NamedTuple):
 
 
 class SplitRules(NamedTuple):
-    criterion: int
+    criterion: Any  # an Impurity; kernels get its address
     min_weight: float  # of each side
     ridge: float = 0.0
     level_prior: float = 0.0  # weight that draws a level's rank towards the node's mean
@@ -43,16 +43,14 @@ class Scratch(NamedTuple):
     keys: Floats
     left: Floats
     gains: Floats
-    chosen_left: Floats  # the left sums of the best split
 
     @classmethod
     def for_stats(cls, n_stats: int) -> "Scratch":
         return cls(
             np.empty(BIN_LIMIT + 1, np.uint16),
             np.empty(BIN_LIMIT),
-            np.empty((n_stats, BIN_LIMIT)),
-            np.empty(BIN_LIMIT),
-            np.empty(n_stats),
+            np.empty((n_stats, 2 * BIN_LIMIT + 8)),  # off a power of two, for the cache
+            np.empty(2 * BIN_LIMIT),
         )
 
 
@@ -65,34 +63,31 @@ def find_split(
     rules: SplitRules,
     scratch: Scratch,
     goes_left: Bins,
+    left_total: Floats,
 ) -> tuple[int, float]:
-    """The best column (-1 if none) and its gain net of luck; `goes_left` gets a flag per bin.
+    """The best column (-1 if none) and its gain net of luck. Its left side goes in the last two.
 
     Ties go to the first column and the lowest cut.
     """
-    best_column, best_gain, best_pass = -1, -math.inf, 0
+    best_column, best_gain = -1, -math.inf
     tie = _ROUNDING * total[0]
     for column in columns:
         sums = histogram[layout.offsets[column] : layout.offsets[column + 1]]
         is_text = layout.is_text[column]
         for attempt in range(len(total) - 1 if is_text else 1 + (sums[MISSING_BIN, 0] > tie)):
             count = _order_bins(sums, total, is_text, attempt, rules, scratch)
-            _, gain = _best_prefix(sums, total, count, column, layout, rules, scratch)
-            if gain > best_gain + tie:
-                best_column, best_gain, best_pass = _signed(column), gain, attempt
-    if best_column >= 0:
-        chosen = np.uint32(best_column)
-        sums = histogram[layout.offsets[chosen] : layout.offsets[chosen + 1]]
-        count = _order_bins(sums, total, layout.is_text[chosen], best_pass, rules, scratch)
-        last, _ = _best_prefix(sums, total, count, chosen, layout, rules, scratch)
-        for stat in range(len(total)):
-            scratch.chosen_left[stat] = scratch.left[stat, last]
-        left_is_heavier = 2 * scratch.chosen_left[0] >= total[0]
-        if layout.is_text[chosen]:
-            _mark_levels(scratch.order[:count], last, left_is_heavier, rules.max_levels, goes_left)
-        else:
-            digits = layout.digits[layout.offsets[chosen] :]
-            _mark_cut(scratch.order[:count], last, left_is_heavier, digits, goes_left)
+            last, gain = _best_prefix(sums, total, count, column, layout, rules, scratch)
+            if not gain > best_gain + tie:
+                continue
+            best_column, best_gain = _signed(column), gain
+            for stat in range(len(total)):
+                left_total[stat] = scratch.left[stat, last]
+            order, left_is_heavier = scratch.order[:count], 2 * left_total[0] >= total[0]
+            if is_text:
+                _mark_levels(order, last, left_is_heavier, rules.max_levels, goes_left)
+            else:
+                digits = layout.digits[layout.offsets[column] :]
+                _mark_cut(order, last, left_is_heavier, digits, goes_left)
     return best_column, best_gain
 
 

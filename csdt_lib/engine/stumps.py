@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from csdt_lib.engine.binning import MISSING_BIN
-from csdt_lib.engine.features import Binned
+from csdt_lib.engine.features import BandFeature, Binned, Feature, NumberFeature
 from csdt_lib.engine.routing import LEAF, Routes
 from csdt_lib.tables.columns import Floats
 
@@ -18,12 +17,16 @@ def merge_stumps(trees: Sequence[ValuedTree], binned: Binned) -> list[ValuedTree
     others = []
     for routes, values in trees:
         column = int(routes.column[0])
-        is_complete = binned.bins[:, column].min() != MISSING_BIN
-        if len(values) == 3 and is_complete and not binned.layout.is_text[column]:
+        feature = binned.features[column]
+        if len(values) == 3 and (isinstance(feature, BandFeature) or _is_complete(feature)):
             stumps.setdefault(column, []).append((routes, values))
         else:
             others.append((routes, values))
     return [*(_chain(column, group) for column, group in stumps.items()), *others]
+
+
+def _is_complete(feature: Feature) -> bool:
+    return isinstance(feature, NumberFeature) and feature.fill is not None
 
 
 def _chain(column: int, stumps: list[ValuedTree]) -> ValuedTree:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from csdt_lib.engine.binning import Bins
-from csdt_lib.engine.criteria import LEFT_SUM, NEWTON
+from csdt_lib.engine.criteria import left_sum, newton
 from csdt_lib.engine.growing import Grower
 from csdt_lib.engine.histograms import Rows
 from csdt_lib.engine.links import logistic, softplus
@@ -34,10 +34,10 @@ class _Candidate(NamedTuple):
 class SumSearch:
     def __init__(self, model: TreeSum, rules: SplitRules) -> None:
         self._model, self._layout = model, model.binned.layout
-        new_splits = rules._replace(criterion=NEWTON, ridge=RIDGE)
+        new_splits = rules._replace(criterion=newton, ridge=RIDGE)
         self._splitter = Grower(self._layout, new_splits, 2, 2, min_gain=MIN_GAIN)
         undirected = self._layout._replace(direction=np.zeros_like(self._layout.direction))
-        self._mover = Grower(undirected, rules._replace(criterion=LEFT_SUM), 2, 2)
+        self._mover = Grower(undirected, rules._replace(criterion=left_sum), 2, 2)
 
     def shrinking(self, max_splits: int) -> Iterator[TreeSum]:
         """The model at its full size, then again after each further split is removed."""

@@ -61,12 +61,5 @@ class Workers:
 SERIAL = Workers(1)
 
 
-def thread_map(
-    function: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None
-) -> list[Result]:
-    with Workers(n_jobs) as workers:
-        return workers.map(function, items)
-
-
 def blocks(n_rows: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, n_rows)) for start in range(0, n_rows, size)]

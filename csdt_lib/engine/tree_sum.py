@@ -161,7 +161,8 @@ class TreeSum:
         ridge = np.full(len(coefficients), RIDGE)
         ridge[0] = 1e-6
         gradient, upper = -ridge * coefficients, np.diag(ridge)
-        loss = _add_rows(self.terms, coefficients, self.targets, self.scores, gradient, upper)
+        sums = self.scores, gradient, upper, np.empty(len(ridge) + 1, np.uint32)
+        loss = _add_rows(self.terms, coefficients, self.targets, *sums)
         self.hessian = upper + np.triu(upper, 1).T
         return loss + ridge @ coefficients**2 / 2, np.linalg.solve(self.hessian, gradient)
 
@@ -174,9 +175,10 @@ def _add_rows(
     scores: Floats,
     gradient: Floats,
     hessian: Floats,
+    active: Integers,
 ) -> float:
     """Fill the scores, add to the gradient and the upper half of the Hessian; return the loss."""
-    active, loss = np.empty(len(terms) + 1, np.uint32), 0.0
+    loss = 0.0
     for row in range(len(scores)):
         count, score = 0, targets.offsets[row]
         for term in range(len(terms)):

@@ -20,40 +20,33 @@ def bin_training(training: Training, workers: Workers) -> Binned:
     return bin_table(training.table, training.directions, samples, workers)
 
 
-def with_fine_bands(binned: Binned, training: Training, generator: np.random.Generator) -> Binned:
-    """Add every useful table, for a model that nobody has to read."""
-    by_risk = _by_risk(binned, training, generator, FINE_RISK_BANDS)
-    return _joined(binned, by_risk + _by_size(binned, FINE_SIZE_BANDS))
-
-
-def with_risk_bands(
-    binned: Binned, training: Training, generator: np.random.Generator, max_tables: int
-) -> Binned:
-    """Add the readable tables that tell most about risk."""
-    return _joined(binned, _by_risk(binned, training, generator, READABLE_BANDS)[:max_tables])
-
-
-def with_readable_bands(
-    binned: Binned, training: Training, generator: np.random.Generator
-) -> Binned:
-    """Add every useful readable table, for a teacher to choose among."""
-    by_risk = _by_risk(binned, training, generator, READABLE_BANDS)
-    return _joined(binned, by_risk + _by_size(binned, READABLE_BANDS))
-
-
-def _by_risk(
-    binned: Binned, training: Training, generator: np.random.Generator, n_bands: int
+def fine_bands(
+    binned: Binned, training: Training, generator: np.random.Generator, workers: Workers
 ) -> list[Banding]:
+    """Every useful table, for a model that nobody has to read."""
+    by_risk = risk_bands(binned, training, generator, workers, FINE_RISK_BANDS)
+    return by_risk + size_bands(binned, workers, FINE_SIZE_BANDS)
+
+
+def risk_bands(
+    binned: Binned,
+    training: Training,
+    generator: np.random.Generator,
+    workers: Workers,
+    n_bands: int = READABLE_BANDS,
+) -> list[Banding]:
+    """The useful tables, those that tell most about risk first."""
     if not (wide := _wide(binned)):
         return []
-    weights, folds = training.row_weights, training.folds(FOLDS, generator)
-    hits = weights * training.actual
-    bandings = (band_by_risk(feature, weights, hits, folds, n_bands) for feature in wide)
+    weights, folds = training.weights, training.folds(FOLDS, generator)
+    hits = training.actual if weights is None else weights * training.actual
+    bandings = workers.map(lambda text: band_by_risk(text, weights, hits, folds, n_bands), wide)
     return sorted((b for b in bandings if b.merit > MIN_RISK_GAIN), key=lambda b: -b.merit)
 
 
-def _by_size(binned: Binned, n_bands: int) -> list[Banding]:
-    return [each for text in _wide(binned) for each in bands_by_usual_size(text, binned, n_bands)]
+def size_bands(binned: Binned, workers: Workers, n_bands: int = READABLE_BANDS) -> list[Banding]:
+    found = workers.map(lambda text: bands_by_usual_size(text, binned, n_bands), _wide(binned))
+    return [each for bandings in found for each in bandings]
 
 
 def _wide(binned: Binned) -> list[TextFeature]:
@@ -61,7 +54,7 @@ def _wide(binned: Binned) -> list[TextFeature]:
     return [text for text in texts if len(text.levels) > FEW_LEVELS]
 
 
-def _joined(binned: Binned, bandings: list[Banding]) -> Binned:
+def joined(binned: Binned, bandings: list[Banding]) -> Binned:
     if not bandings:
         return binned
     return Binned(

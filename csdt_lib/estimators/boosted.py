@@ -10,7 +10,7 @@ from csdt_lib.costs.costs import Costs
 from csdt_lib.engine.threads import Workers
 from csdt_lib.errors import InputError
 from csdt_lib.estimators.base import MAX_LEAVES, Classifier, whole_number
-from csdt_lib.estimators.binning import bin_training, with_fine_bands
+from csdt_lib.estimators.binning import bin_training, fine_bands, joined
 from csdt_lib.estimators.teacher import boost
 from csdt_lib.estimators.training import Training
 from csdt_lib.model.model import Model
@@ -55,7 +55,8 @@ class BoostedTreesClassifier(Classifier):
         rounds, overrides = self.n_estimators, self._overrides()
         if rounds is not None:
             rounds = whole_number(rounds, "n_estimators", 1, MAX_ROUNDS)
-        binned = with_fine_bands(bin_training(training, workers), training, generator)
+        binned = bin_training(training, workers)
+        binned = joined(binned, fine_bands(binned, training, generator, workers))
         return boost(
             training, binned, generator, workers, rounds=rounds, overrides=overrides
         ).frozen()

@@ -7,12 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from csdt_lib.costs.row_costs import RowCosts
-from csdt_lib.engine.features import BandFeature, Binned
+from csdt_lib.engine.bands import Banding
+from csdt_lib.engine.features import Binned
 from csdt_lib.engine.growing import Grower
 from csdt_lib.engine.sampling import draw_by_importance
 from csdt_lib.engine.threads import Workers
 from csdt_lib.engine.tree_sum import Targets
-from csdt_lib.estimators.binning import bin_training, with_fine_bands, with_readable_bands
+from csdt_lib.estimators.binning import bin_training, fine_bands, joined, risk_bands, size_bands
 from csdt_lib.estimators.readability import READABLE_SPLITS
 from csdt_lib.estimators.teacher import Teacher, boost
 from csdt_lib.estimators.training import Training
@@ -37,12 +38,14 @@ class Lesson:
     def prepare(
         cls, training: Training, max_tables: int, generator: np.random.Generator, workers: Workers
     ) -> "Lesson":
-        plain = bin_training(training, workers)
-        fine = with_fine_bands(plain, training, generator)
-        least = _rows_in(MIN_POOL_CELLS, plain)
-        teacher = boost(training, fine, generator, workers, pool_rows=(least, MAX_POOL_ROWS))
-        readable = with_readable_bands(plain, training, generator)
-        return cls(teacher, _with_best_tables(readable, teacher, max_tables))
+        # One name for all the forms of the rows, so that only one of them stays in memory.
+        binned = bin_training(training, workers)
+        width, least = len(binned.features), _rows_in(MIN_POOL_CELLS, binned)
+        binned = joined(binned, fine_bands(binned, training, generator, workers))
+        teacher = boost(training, binned, generator, workers, pool_rows=(least, MAX_POOL_ROWS))
+        binned = Binned(binned.features[:width], np.ascontiguousarray(binned.bins[:, :width]))
+        tables = risk_bands(binned, training, generator, workers) + size_bands(binned, workers)
+        return cls(teacher, joined(binned, _best_tables(tables, binned, teacher, max_tables)))
 
     @property
     def training(self) -> Training:
@@ -98,19 +101,22 @@ def _rows_in(cells: int, binned: Binned) -> int:
     return cells // min(len(binned.features), WIDEST_COUNTED)
 
 
-def _with_best_tables(binned: Binned, teacher: Teacher, max_tables: int) -> Binned:
+def _best_tables(
+    tables: list[Banding], plain: Binned, teacher: Teacher, max_tables: int
+) -> list[Banding]:
     """Halve the tables until few enough are left, keeping those that a taught tree gains from."""
+    if len(tables) <= max_tables:
+        return tables
     risk = teacher.chances[0 if teacher.training.is_binary else teacher.training.positive_index]
     stats = np.column_stack([teacher.weights, teacher.weights * risk])
-    kept = np.arange(len(binned.features), dtype=np.uint32)
-    tables = [index for index in kept if isinstance(binned.features[index], BandFeature)]
-    if len(tables) <= max_tables:
-        return binned
-    grower = Grower(binned.layout, READABLE_SPLITS._replace(min_weight=5.0, luck=1.0), 2, 64)
-    pool = binned.bins[teacher.rows]
-    while len(tables) > max_tables:
-        tree = grower.grow(pool, stats, columns=kept)
-        tables.sort(key=lambda table: -tree.gains[tree.routes.column == table].clip(0).sum())
-        staying = max(max_tables, len(tables) // 2)
-        kept, tables = np.setdiff1d(kept, tables[staying:]), tables[:staying]
-    return Binned([binned.features[index] for index in kept], binned.bins.take(kept, axis=1))
+    pooled = [table._replace(bins=table.bins[teacher.rows]) for table in tables]
+    pool, width = joined(plain.take(teacher.rows), pooled), len(plain.features)
+    grower = Grower(pool.layout, READABLE_SPLITS._replace(min_weight=5.0, luck=1.0), 2, 64)
+    kept = list(range(width, len(pool.features)))
+    while len(kept) > max_tables:
+        tree = grower.grow(
+            pool.bins, stats, columns=np.array([*range(width), *sorted(kept)], np.uint32)
+        )
+        kept.sort(key=lambda table: -tree.gains[tree.routes.column == table].clip(0).sum())
+        kept = kept[: max(max_tables, len(kept) // 2)]
+    return [tables[index - width] for index in sorted(kept)]

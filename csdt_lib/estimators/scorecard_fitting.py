@@ -7,10 +7,11 @@ import numpy as np
 
 from csdt_lib.engine.binning import Bins
 from csdt_lib.engine.calibration import shift_to_mean
+from csdt_lib.engine.forest import Forest, node_weights
 from csdt_lib.engine.links import logistic
 from csdt_lib.engine.monotone import made_monotone
 from csdt_lib.engine.pruning import without_idle_splits
-from csdt_lib.engine.routing import LEAF, Forest, Routes, node_weights
+from csdt_lib.engine.routing import LEAF, Routes
 from csdt_lib.engine.stumps import merge_stumps
 from csdt_lib.engine.sum_search import SumSearch
 from csdt_lib.engine.tree_sum import TreeSum
@@ -89,4 +90,4 @@ def _total(trees: list[tuple[Routes, Floats]], bins: Bins) -> Floats:
     if not trees:
         return np.zeros(len(bins))
     routes, values = zip(*trees, strict=True)
-    return np.asarray(Forest.of(routes, values, [0] * len(trees)).sums(bins)[0])
+    return np.asarray(Forest(routes, values).sums(bins)[0])

@@ -7,12 +7,12 @@ import numpy as np
 
 from csdt_lib.engine.boosting import BoostRules, Problem
 from csdt_lib.engine.committee import Ensemble, fit_committee, fit_sequence
-from csdt_lib.engine.criteria import ENTROPY
+from csdt_lib.engine.criteria import entropy
 from csdt_lib.engine.features import Binned
+from csdt_lib.engine.forest import leaves_of
 from csdt_lib.engine.growing import Grower
 from csdt_lib.engine.histograms import Stats
 from csdt_lib.engine.links import probabilities_of
-from csdt_lib.engine.routing import leaves_of
 from csdt_lib.engine.sampling import draw_by_importance
 from csdt_lib.engine.splitting import SplitRules
 from csdt_lib.engine.threads import Workers
@@ -40,8 +40,8 @@ MANY_POOL_ROWS = 50_000  # from here three inner folds do as well as five
 @dataclass(frozen=True)
 class Teacher:
     training: Training
-    binned: Binned
-    rows: Integers  # the pool that it learnt from
+    pool: Binned
+    rows: Integers  # of the pool that it learnt from
     weights: Floats  # under which the pool stands for all rows
     ensemble: Ensemble
 
@@ -51,7 +51,7 @@ class Teacher:
         return probabilities_of(self.ensemble.scores)
 
     def frozen(self) -> Model:
-        freezer = Freezer(self.binned)
+        freezer = Freezer(self.pool)
         trees = [
             freezer.tree(step.tree.routes, None, _short(step.values), step.output)
             for step in self.ensemble.steps
@@ -82,7 +82,7 @@ def boost(
     problem = _problem(training, binned.take(rows), training.codes[rows], weights)
     folds = training.folds(3 if len(rows) > MANY_POOL_ROWS else 5, generator, rows)
     ensemble = fit_committee(problem, folds, overrides or {}, generator, workers)
-    return Teacher(training, binned, rows, weights, ensemble)
+    return Teacher(training, problem.binned, rows, weights, ensemble)
 
 
 def _problem(training: Training, binned: Binned, codes: Integers, weights: Floats) -> Problem:
@@ -109,7 +109,7 @@ def _pool(
         return np.arange(len(rare)), np.array(weights)
     undirected = binned.layout._replace(direction=np.zeros_like(binned.layout.direction))
     grower = Grower(
-        undirected, SplitRules(ENTROPY, 20.0, level_prior=10.0, luck=1.0), 2, 24, workers
+        undirected, SplitRules(entropy, 20.0, level_prior=10.0, luck=1.0), 2, 24, workers
     )
     pilot = grower.grow(binned.bins, Stats(np.array([[1.0, 0.0], [1.0, 1.0]]), rare.view(np.uint8)))
     # The floor covers what the tree has learnt by heart.

@@ -9,7 +9,7 @@ from csdt_lib.costs.costs import Costs
 from csdt_lib.engine.threads import Workers
 from csdt_lib.errors import InputError
 from csdt_lib.estimators.base import MAX_LEAVES, Classifier, whole_number
-from csdt_lib.estimators.binning import bin_training, with_risk_bands
+from csdt_lib.estimators.binning import bin_training, joined, risk_bands
 from csdt_lib.estimators.lesson import Lesson
 from csdt_lib.estimators.readability import MAX_TABLES
 from csdt_lib.estimators.rule_sets import rule_set
@@ -71,8 +71,7 @@ class CostSensitiveTreeClassifier(Classifier):
             lesson = Lesson.prepare(training, max_tables, generator, workers)
             draft = taught_tree_drafts(lesson, max_leaves, workers)[0]
         else:
-            binned = with_risk_bands(
-                bin_training(training, workers), training, generator, max_tables
-            )
+            binned = bin_training(training, workers)
+            binned = joined(binned, risk_bands(binned, training, generator, workers)[:max_tables])
             draft = fit_tree(training, binned, max_leaves, workers)
         return rule_set(draft.frozen(), training) if self.rules else draft.frozen()

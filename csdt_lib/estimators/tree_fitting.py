@@ -11,11 +11,12 @@ import numpy as np
 from csdt_lib.engine.binning import Bins
 from csdt_lib.engine.calibration import printable, shrunk_shares
 from csdt_lib.engine.features import Binned
+from csdt_lib.engine.forest import leaves_of, node_weights
 from csdt_lib.engine.growing import Grower, GrownTree
 from csdt_lib.engine.histograms import Stats
 from csdt_lib.engine.monotone import made_monotone
 from csdt_lib.engine.pruning import cut_back, prune, weakest_last_split, without_idle_splits
-from csdt_lib.engine.routing import LEAF, Routes, leaves_of, node_weights
+from csdt_lib.engine.routing import LEAF, Routes
 from csdt_lib.engine.splitting import SplitRules
 from csdt_lib.engine.threads import Workers
 from csdt_lib.estimators.lesson import Lesson

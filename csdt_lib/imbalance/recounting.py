@@ -7,8 +7,9 @@ import numpy as np
 
 from csdt_lib.engine.binning import BIN_LIMIT
 from csdt_lib.engine.calibration import printable, shrunk_shares
+from csdt_lib.engine.forest import node_weights
 from csdt_lib.engine.monotone import made_monotone
-from csdt_lib.engine.routing import Routes, node_weights
+from csdt_lib.engine.routing import Routes
 from csdt_lib.engine.splitting import Layout
 from csdt_lib.imbalance.rows import Rows
 from csdt_lib.model.model import Model

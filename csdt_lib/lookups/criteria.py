@@ -11,7 +11,7 @@ from csdt_lib.engine.classic.candidates import NO_GAIN, ROUNDING
 from csdt_lib.engine.classic.hunt import Division
 from csdt_lib.engine.classic.offers import Offers
 from csdt_lib.engine.classic.tally import Tally
-from csdt_lib.engine.criteria import ENTROPY
+from csdt_lib.engine.criteria import entropy
 from csdt_lib.lookups.tolls import Toll, Tolls
 from csdt_lib.tables.columns import Floats
 
@@ -99,9 +99,7 @@ class NetGain(Priced):
 
 def by_information(by_gain: ByGain) -> ByGain:
     """Unlike direct cost, entropy sees a test that changes no decision until another follows."""
-    search = by_gain.search
-    entropy = search._replace(criterion=ENTROPY, first=1, stop=1 + search.n_classes)
-    return replace(by_gain, search=entropy)
+    return replace(by_gain, search=by_gain.search.on_classes(entropy))
 
 
 def _size(tally: Tally) -> float:

@@ -1,15 +1,16 @@
 """From the engine's trees over bins to trees over the table's own values."""
 
-from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
-from csdt_lib.engine.binning import FIRST_LEVEL_BIN, MISSING_BIN, OTHER_BIN, Bins
+from csdt_lib.engine.binning import BIN_LIMIT, FIRST_LEVEL_BIN, MISSING_BIN, OTHER_BIN
 from csdt_lib.engine.features import BandFeature, Binned, NumberFeature, TextFeature
 from csdt_lib.engine.routing import LEAF, Routes
-from csdt_lib.model.parts import Column, Node, Split, Table, Tree
+from csdt_lib.model.parts import Column, Table, Tree
 from csdt_lib.tables.columns import Floats
+
+_Test = tuple[dict[str, Any], bool]  # a split's fields, and whether its left is the engine's right
 
 
 class Freezer:
@@ -18,20 +19,25 @@ class Freezer:
     def __init__(self, binned: Binned) -> None:
         self._binned = binned
         self._fills: dict[int, float | None] = {}
+        self._tests: dict[tuple[int, bytes], _Test] = {}
 
     def tree(self, routes: Routes, rows: Floats | None, values: Floats, output: int = 0) -> Tree:
         """The nodes are renumbered breadth first."""
         columns, lefts = routes.column.tolist(), routes.left.tolist()
         counts = [0] * len(lefts) if rows is None else rows.clip(0).round(3).tolist()
-        listed = values.reshape(len(lefts), -1).tolist()
+        listed, flags = values.reshape(len(lefts), -1).tolist(), routes.goes_left.tobytes()
         order, nodes = [0], []
         for node in order:
             split = None
             if columns[node] != LEAF:
-                split, swapped = self._split(columns[node], routes.goes_left[node], len(order))
+                key = columns[node], flags[node * BIN_LIMIT : (node + 1) * BIN_LIMIT]
+                if key not in self._tests:
+                    self._tests[key] = self._test(*key)
+                fields, swapped = self._tests[key]
+                split = {**fields, "left": len(order)}
                 order += [lefts[node] + swapped, lefts[node] + (not swapped)]
-            nodes.append(Node(rows=counts[node], value=listed[node], split=split))
-        return Tree(nodes=tuple(nodes), output=output)
+            nodes.append({"rows": counts[node], "value": listed[node], "split": split})
+        return Tree.model_validate({"nodes": nodes, "output": output})
 
     def columns(self) -> tuple[Column, ...]:
         described: dict[str, Column] = {}
@@ -50,36 +56,24 @@ class Freezer:
             described[name] = Column(name=name, kind="text", levels=levels, tables=tables)
         return tuple(described.values())
 
-    def _split(self, index: int, goes_left: Bins, left: int) -> tuple[Split, bool]:
-        """The split, and whether its left side is the engine's right side."""
+    def _test(self, index: int, goes_left: bytes) -> _Test:
         feature, fill = self._binned.features[index], self._use(index)
-        sides = goes_left[: feature.n_bins]
+        sides, column = goes_left[: feature.n_bins], {"column": feature.column}
         if isinstance(feature, TextFeature):
-            named = sides != sides[OTHER_BIN]
-            levels = _names(feature.levels, feature.named[named[FIRST_LEVEL_BIN:]].tolist())
-            missing = bool(named[MISSING_BIN])
-            split = Split(column=feature.column, levels=levels, missing=missing, left=left)
-            return split, bool(sides[OTHER_BIN])
-        last = int(np.count_nonzero(sides[1:]))
+            named = np.frombuffer(sides, np.uint8) != sides[OTHER_BIN]
+            levels = [feature.levels[k] for k in feature.named[named[FIRST_LEVEL_BIN:]].tolist()]
+            fields = {"levels": levels, "missing": bool(named[MISSING_BIN])}
+            return column | fields, bool(sides[OTHER_BIN])
+        last = sides.count(1, MISSING_BIN + 1)
         if last in (0, feature.n_bins - 1):
-            return Split(column=feature.column, missing=True, left=left), last > 0
+            return column | {"missing": True}, last > 0
         if isinstance(feature, BandFeature):
-            return Split(column=feature.column, cut=last, by=feature.by, left=left), False
+            return column | {"cut": last, "by": feature.by}, False
         cut = float(feature.edges[last - 1])
         missing = bool(sides[MISSING_BIN]) if fill is None else fill <= cut
-        return Split(column=feature.column, cut=cut, missing=missing, left=left), False
+        return column | {"cut": cut, "missing": missing}, False
 
     def _use(self, index: int) -> float | None:
         """Note that a feature is tested, and return what its missing values count as."""
         # One stated stand-in keeps "or missing" out of every rule on a complete column.
-        if index not in self._fills:
-            feature = self._binned.features[index]
-            complete = self._binned.bins[:, index].min() != MISSING_BIN
-            self._fills[index] = (
-                feature.typical if complete and isinstance(feature, NumberFeature) else None
-            )
-        return self._fills[index]
-
-
-def _names(levels: Sequence[str], chosen: list[int]) -> tuple[str, ...]:
-    return tuple(levels[level] for level in chosen)
+        return self._fills.setdefault(index, getattr(self._binned.features[index], "fill", None))

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from csdt_lib.engine.binning import Bins
-from csdt_lib.engine.routing import Forest, largest_outputs
+from csdt_lib.engine.compiling import kernel
+from csdt_lib.engine.forest import Forest
 from csdt_lib.model.predictor import Predictor
 from csdt_lib.model.rules import joined
 from csdt_lib.model.scorer import Scorer
@@ -115,10 +116,25 @@ def _heaviest(
     predictor: Predictor, values: list[Floats], parts: Sequence[Integers], n_parts: int
 ) -> Callable[[Bins], Integers]:
     """Adds up leaf values by part, and picks the parts with the largest sums above zero."""
-    forest = Forest.of(predictor.routes, values, [0] * len(values))
-    forest = forest._replace(outputs=np.concatenate(parts))
+    forest = Forest(predictor.routes, values, parts)
 
     def pick(bins: Bins) -> Integers:
-        return largest_outputs(forest.sums(bins, n_parts + 1), MAX_PARTS)
+        picks = np.empty((len(bins), MAX_PARTS), np.int64)
+        _pick_largest(forest.sums(bins, n_parts + 1), picks)
+        return picks
 
     return pick
+
+
+@kernel
+def _pick_largest(sums: Floats, picks: Integers) -> None:
+    """For each row, its largest outputs above 0, and then -1. It uses up `sums`."""
+    for row in range(len(picks)):
+        for rank in range(MAX_PARTS):
+            best, largest = -1, 0.0
+            for output in range(len(sums)):
+                if sums[output, row] > largest:
+                    best, largest = output, sums[output, row]
+            picks[row, rank] = best
+            if best >= 0:
+                sums[best, row] = 0.0

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from csdt_lib.costs.row_costs import RowCosts
 from csdt_lib.engine.binning import Bins
+from csdt_lib.engine.forest import Forest, leaves_of
 from csdt_lib.engine.links import probabilities_of
 from csdt_lib.engine.mixing import mixed
-from csdt_lib.engine.routing import Forest, leaves_of
 from csdt_lib.model.definition import TIE_BREAK, Definition, Member
 from csdt_lib.model.parts import Tree, Voting
 from csdt_lib.model.predictor import Predictor
@@ -50,9 +50,13 @@ class Scorer:
         return self.by_blocks(table, lambda _, bins: self.risk_of(bins), n_jobs)
 
     def decide(self, table: pd.DataFrame, n_jobs: int | None = None) -> Integers:
-        if self.members or not self.model.is_binary:
+        model = self.model
+        if model.form == "tree" and not (model.is_binary or model.mixes or model.costs.columns):
+            by_leaf = self.decisions(table, self._values[0])
+            return self.by_blocks(table, lambda _, bins: by_leaf.take(self.stops(bins)), n_jobs)
+        if self.members or not model.is_binary:
             return self.decisions(table, self.probabilities(table, n_jobs))
-        costs = self.model.costs.per_row(table)
+        costs = model.costs.per_row(table)
         return self.by_blocks(
             table, lambda rows, bins: self._either(costs.take(rows), self.risk_of(bins)), n_jobs
         )
@@ -67,6 +71,8 @@ class Scorer:
         """Each row's leaf in a tree, or the test at which the row is shared out."""
         if self.model.mixes:
             return self._mixed(bins)[1]
+        if tree == 0:  # asked for again and again, so it is laid out once
+            return self._numbered.sums(bins)[0].astype(np.intp)
         return leaves_of(self.predictor.routes[tree], bins)
 
     def bins(self, table: pd.DataFrame) -> Bins:
@@ -135,12 +141,16 @@ class Scorer:
     @cached_property
     def _forest(self) -> Forest:
         outputs = [0 if self.model.voting else tree.output for tree in self.model.trees]
-        return Forest.of(self.predictor.routes, self._values, outputs)
+        return Forest(self.predictor.routes, self._values, outputs)
+
+    @cached_property
+    def _numbered(self) -> Forest:
+        return Forest(self.predictor.routes[:1], [np.arange(float(len(self.model.trees[0].nodes)))])
 
     @cached_property
     def _risks(self) -> Forest:
         risks = self._values[0][:, self.model.positive_index].copy()
-        return Forest.of_one(self.predictor.routes[0], risks)
+        return Forest(self.predictor.routes, [risks])
 
     @cached_property
     def _shares(self) -> Floats:

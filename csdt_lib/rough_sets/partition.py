@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from csdt_lib.engine.compiling import inner, kernel
+from csdt_lib.engine.compiling import allocating_kernel, inner
 from csdt_lib.rough_sets.blocks import Blocks
 from csdt_lib.tables.columns import Floats, Integers
 
@@ -81,7 +81,7 @@ def _leave_one_out(same_class: int, size: int, parent: float) -> float:
     return (same_class - 1 + prior_rows * parent) / (size - 1 + prior_rows)
 
 
-@kernel
+@allocating_kernel
 def _held_out(counts: Integers, parent: Floats) -> Floats:
     held_out = np.empty(parent.shape)
     for block in range(len(counts)):
@@ -101,7 +101,7 @@ def _top(codes: NDArray[np.uint8]) -> Any:
     return np.intp(top)
 
 
-@kernel
+@allocating_kernel
 def _split(
     blocks: Blocks, classes: Integers, held_out: Floats, codes: NDArray[np.uint8]
 ) -> tuple[Blocks, Integers, Blocks]:
@@ -123,7 +123,7 @@ def _split(
     return finer, counts[:made], parent[:made]
 
 
-@kernel
+@allocating_kernel
 def _gains(
     blocks: Blocks, classes: Integers, held_out: Floats, columns: NDArray[np.uint8]
 ) -> Floats:

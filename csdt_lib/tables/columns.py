@@ -2,10 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from csdt_lib.errors import InputError, require_columns
@@ -23,13 +26,31 @@ _KIND_OF_CONTENT: dict[str, Kind] = {
 }
 
 
+@dataclass(frozen=True)
+class Recoded:
+    """`table[codes]`, worked out only for the rows that are asked for."""
+
+    codes: Integers
+    table: Integers  # code -1 looks up the last entry
+
+    def __getitem__(self, rows: Any) -> Integers:
+        return self.table.take(self.codes[rows])
+
+    def through(self, table: Integers) -> "Recoded":
+        return Recoded(self.codes, table.take(self.table))
+
+
+class Levels(NamedTuple):
+    codes: Recoded  # each row's index into `names`, or -1 if it is missing or blank
+    names: list[str]  # those that occur, sorted
+    counts: Integers
+
+
 def as_table(data: Any) -> pd.DataFrame:
     """The data under distinct text names, without a copy. An array's columns are x0, x1, ..."""
     if not isinstance(data, pd.DataFrame):
         if hasattr(data, "columns") and hasattr(data, "__arrow_c_stream__"):
-            import pyarrow
-
-            return as_table(pyarrow.table(data).to_pandas())
+            return as_table(pa.table(data).to_pandas())
         return pd.DataFrame(data, copy=False).add_prefix("x")
     given = data.columns.tolist()
     names = [str(name) for name in given]
@@ -55,7 +76,9 @@ def feature_names(table: pd.DataFrame, ignore: Iterable[str] | str | None) -> li
     ignored = [ignore] if isinstance(ignore, str) else [] if ignore is None else list(ignore)
     require_columns(ignored, table.columns, "`ignore`")
     return [
-        name for name in table.columns if name not in ignored and kind_of(table[name]) != "time"
+        str(name)
+        for name, dtype in table.dtypes.items()
+        if name not in ignored and (dtype.kind in "biuf" or kind_of(table[name]) != "time")
     ]
 
 
@@ -83,13 +106,39 @@ def _number(level: str, column: pd.Series) -> float:
 
 def level_names(column: pd.Series) -> tuple[Integers, list[str]]:
     """Each row's index into the sorted levels that occur, with -1 for missing or blank."""
+    levels = levels_of(column)
+    return levels.codes[:], levels.names
+
+
+def levels_of(column: pd.Series) -> Levels:
+    codes, spellings = spellings_of(column)
+    counts = np.bincount(codes + 1, minlength=len(spellings) + 1)[1:]
+    kept = np.flatnonzero((counts > 0) & np.asarray(pc.not_equal(spellings, "")))
+    ranks = np.asarray(pc.rank(spellings.take(kept), tiebreaker="dense"), np.intp) - 1
+    level_of_code = np.full(len(spellings) + 1, -1, np.int32)
+    level_of_code[kept] = ranks
+    sizes = np.bincount(ranks, counts[kept]).astype(np.int64)
+    examples = np.empty(len(sizes), np.intp)
+    examples[ranks] = kept
+    names = np.asarray(spellings.take(examples)).tolist()
+    return Levels(Recoded(codes, level_of_code), names, sizes)
+
+
+def spellings_of(column: pd.Series) -> tuple[Integers, pa.Array]:
+    """Each row's code (-1 if missing), and each code's level, which may be blank or repeated."""
+    cells = column.array
     try:
-        codes, values = pd.factorize(column)
+        if isinstance(cells, pd.Categorical) and len(cells.categories) <= len(cells):
+            codes, values = cells.codes, cells.categories
+        else:
+            codes, values = pd.factorize(column)
+        are_text = values.inferred_type == "string"
+        names = values if are_text else [level_name(value) for value in values.tolist()]
+        return codes, pc.ascii_trim(pa.array(names, pa.large_string()), " ")
     except (TypeError, NotImplementedError) as error:
         raise InputError(f"Column {column.name!r} holds lists or other nested values.") from error
-    spellings = [_level_name(value) for value in values.tolist()]
-    levels = sorted(set(spellings) - {""})
-    return positions(spellings, levels)[codes], levels
+    except UnicodeError as error:
+        raise InputError(f"Column {column.name!r} holds text that is not Unicode.") from error
 
 
 def positions(names: list[str], known: Iterable[str], absent: int = -1) -> NDArray[np.int32]:
@@ -98,7 +147,8 @@ def positions(names: list[str], known: Iterable[str], absent: int = -1) -> NDArr
     return np.array([*(index.get(name, absent) for name in names), -1], dtype=np.int32)
 
 
-def _level_name(value: object) -> str:
+def level_name(value: object) -> str:
+    """How a value is spelt as a level; blank if it is missing."""
     if isinstance(value, str):
         return value.strip(" ")
     if isinstance(value, bool | np.bool_):

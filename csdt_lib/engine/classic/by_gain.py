@@ -11,7 +11,7 @@ from csdt_lib.engine.classic.candidates import NO_GAIN, ROUNDING, TWO_WAY, Bench
 from csdt_lib.engine.classic.hunt import Division
 from csdt_lib.engine.classic.offers import Offers, offers_of
 from csdt_lib.engine.classic.tally import Tally
-from csdt_lib.engine.criteria import GINI
+from csdt_lib.engine.criteria import gini
 from csdt_lib.tables.columns import Flags, Floats
 
 _FEW_ROWS_PER_CLASS, _MANY_ROWS_PER_CLASS = 500, 1000
@@ -36,8 +36,7 @@ class ByGain:
 
     @cached_property
     def searches(self) -> list[Search]:
-        gini = self.search._replace(criterion=GINI, first=1, stop=1 + self.search.n_classes)
-        return [self.search, gini] if self.falls_back else [self.search]
+        return [self.search, self.search.on_classes(gini)] if self.falls_back else [self.search]
 
     def offers(self, tally: Tally, search: Search) -> Offers:
         """A column that may not be tested, or that gains nothing, offers NO_GAIN."""

@@ -8,11 +8,13 @@ import numpy as np
 
 from csdt_lib.engine.binning import BIN_LIMIT
 from csdt_lib.engine.compiling import inner
-from csdt_lib.engine.criteria import split_gains
+from csdt_lib.engine.criteria import Impurity, measure, split_gains
 from csdt_lib.tables.columns import Floats, Integers
 
 # How the levels of a text column become branches.
 TWO_WAY, MULTIWAY, GROUPED = range(3)
+# With two classes, where the best subset of levels is looked for. Only the first is sure to be.
+IN_ORDER_OF_RISK, ANY_SUBSET, IN_ORDER_OF_COST = range(3)
 MAX_SUBSET_LEVELS = 10
 NO_GAIN = -math.inf
 ROUNDING = 1e-10  # relative to the node
@@ -21,7 +23,7 @@ ROUNDING = 1e-10  # relative to the node
 class Search(NamedTuple):
     """Statistic 0 counts rows, 1 is their mass, and then comes that of each class but the first."""
 
-    criterion: int
+    criterion: int  # the address of its impurity
     first: int  # the criterion reads the statistics from `first` up to `stop`
     stop: int
     n_classes: int
@@ -30,7 +32,15 @@ class Search(NamedTuple):
     shares_missing: bool = False  # otherwise missing is one more value
     by_ratio: bool = False
     charges_cuts: bool = False
+    subsets: int = ANY_SUBSET
     rows_per_cut_row: float = 0.0  # C5.0: each side of a cut needs one in this many of the rows
+
+    def on_classes(self, impurity: Impurity) -> "Search":
+        """By entropy or Gini, in place of a criterion that has statistics of its own."""
+        stop = 1 + self.n_classes
+        return self._replace(
+            criterion=impurity.address, first=1, stop=stop, subsets=IN_ORDER_OF_RISK
+        )
 
 
 class Bench(NamedTuple):
@@ -40,13 +50,18 @@ class Bench(NamedTuple):
     order: Integers
     losses: Floats  # of merging each pair of groups
     log_partitions: Floats
+    single: Floats  # one column of statistics, and below them its impurity
 
     @classmethod
     def with_room(cls, n_stats: int, n_entries: int) -> "Bench":
-        size = max(n_entries + 2, 2 ** (MAX_SUBSET_LEVELS - 1))
+        size = 2 * max(n_entries + 2, 2 ** (MAX_SUBSET_LEVELS - 1)) + 8
         parts, losses = np.empty((n_stats, size)), np.empty((BIN_LIMIT, BIN_LIMIT))
-        order = np.empty(size, np.int64)
-        return cls(np.empty(n_stats), parts, np.empty(size), order, losses, log_partitions())
+        total, order, single = (
+            np.empty(n_stats),
+            np.empty(size, np.int64),
+            np.empty((n_stats + 1, 1)),
+        )
+        return cls(total, parts, np.empty(size), order, losses, log_partitions(), single)
 
 
 @cache
@@ -67,6 +82,14 @@ def total_of(sums: Floats, bench: Bench) -> None:
         for entry in range(len(sums)):
             total += sums[entry, stat]
         bench.total[stat] = total
+
+
+@inner
+def impurity_of(sums: Floats, search: Search, bench: Bench) -> float:
+    for stat in range(len(sums)):
+        bench.single[stat, 0] = sums[stat]
+    measure(search.criterion, bench.single[search.first : search.stop], 1, 0.0, bench.single[-1])
+    return float(bench.single[-1, 0])
 
 
 @inner

@@ -4,6 +4,8 @@ import math
 
 from csdt_lib.engine.classic.candidates import (
     GROUPED,
+    IN_ORDER_OF_COST,
+    IN_ORDER_OF_RISK,
     MAX_SUBSET_LEVELS,
     NO_GAIN,
     ROUNDING,
@@ -11,10 +13,11 @@ from csdt_lib.engine.classic.candidates import (
     Search,
     best_left,
     best_prefix,
+    impurity_of,
     tie_of,
 )
 from csdt_lib.engine.compiling import inner
-from csdt_lib.engine.criteria import DIRECT_COST, GINI, WHOLE, impurity, x_log_x
+from csdt_lib.engine.criteria import x_log_x
 from csdt_lib.tables.columns import Floats, Integers
 
 MIN_LEVELS_TO_GROUP = 4
@@ -23,7 +26,7 @@ MIN_LEVELS_TO_GROUP = 4
 @inner
 def halve_levels(sums: Floats, search: Search, bench: Bench, branches: Integers) -> float:
     """Two groups. With two classes, entropy and Gini are sure to find theirs in order of risk."""
-    count, is_ordered = len(sums), search.n_classes == 2 and search.criterion <= GINI
+    count, is_ordered = len(sums), search.n_classes == 2 and search.subsets == IN_ORDER_OF_RISK
     if count <= MAX_SUBSET_LEVELS and not is_ordered:
         return _best_subset(sums, search, bench, branches)
     if search.n_classes == 2:
@@ -46,9 +49,9 @@ def merge_levels(
         group_of[level] = level
         for stat in range(sums.shape[1]):
             parts[stat, level] = sums[level, stat]
-    gain = _impurity(WHOLE, search, bench)
+    gain = impurity_of(bench.total, search, bench)
     for level in range(count):
-        bench.gains[level] = _impurity(level, search, bench)
+        bench.gains[level] = impurity_of(sums[level], search, bench)
         gain -= bench.gains[level]
     fewest = 2 if search.branching == GROUPED and count >= MIN_LEVELS_TO_GROUP else count
     for level in range(count if fewest < count else 0):
@@ -87,7 +90,7 @@ def _order_by_risk(sums: Floats, search: Search, bench: Bench) -> None:
     keys, order = bench.gains, bench.order
     for level in range(len(sums)):
         key = sums[level, 2] / sums[level, 1] if sums[level, 1] > 0 else 0.0
-        if search.criterion == DIRECT_COST:
+        if search.subsets == IN_ORDER_OF_COST:
             key = (sums[level, search.first] - sums[level, search.first + 1]) / sums[level, 0]
         at = level
         while at > 0 and keys[at - 1] > key:
@@ -137,7 +140,8 @@ def _price_mergers(group: int, start: int, count: int, search: Search, bench: Be
         if bench.order[other] == other:
             for stat in range(len(bench.total)):
                 bench.parts[stat, count] = bench.parts[stat, group] + bench.parts[stat, other]
-            loss = _impurity(count, search, bench) - bench.gains[group] - bench.gains[other]
+            merged = impurity_of(bench.parts[:, count], search, bench)
+            loss = merged - bench.gains[group] - bench.gains[other]
             bench.losses[group, other] = bench.losses[other, group] = loss
 
 
@@ -151,9 +155,3 @@ def _score(gain: float, unknown: float, count: int, search: Search, bench: Bench
     if large < 2:
         return NO_GAIN
     return gain / spread if search.by_ratio and spread > 0 else gain
-
-
-@inner
-def _impurity(part: int, search: Search, bench: Bench) -> float:
-    parts, total = bench.parts[search.first : search.stop], bench.total[search.first : search.stop]
-    return impurity(search.criterion, parts, total, part, part == WHOLE)

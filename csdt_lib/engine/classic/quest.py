@@ -11,7 +11,7 @@ from csdt_lib.engine.classic.hunt import Division
 from csdt_lib.engine.classic.nodes import SHARED
 from csdt_lib.engine.classic.significance import chi_square_log_p, class_masses, f_log_p
 from csdt_lib.engine.classic.tally import Tally
-from csdt_lib.engine.compiling import inner, kernel
+from csdt_lib.engine.compiling import allocating_kernel, inner
 from csdt_lib.tables.columns import Flags, Floats, Integers
 
 ALPHA = 0.05
@@ -64,7 +64,7 @@ class Quest:
         return ranked
 
 
-@kernel
+@allocating_kernel
 def _test_columns(
     starts: Integers, is_text: Flags, values: Floats, masses: Floats, figures: Floats
 ) -> Floats:

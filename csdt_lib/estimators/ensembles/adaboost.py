@@ -8,7 +8,7 @@ import numpy as np
 
 from csdt_lib.costs.costs import Costs
 from csdt_lib.engine.features import Binned
-from csdt_lib.engine.routing import leaves_of
+from csdt_lib.engine.forest import leaves_of
 from csdt_lib.engine.threads import Workers
 from csdt_lib.estimators.base import MAX_LEAVES, Classifier, one_of, whole_number
 from csdt_lib.estimators.binning import bin_training

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from csdt_lib.engine.criteria import GINI
+from csdt_lib.engine.criteria import gini
 from csdt_lib.engine.features import Binned
 from csdt_lib.engine.growing import Grower
 from csdt_lib.engine.histograms import Rows
@@ -34,16 +34,17 @@ class PlainGrower:
         n_drawn: int | None = None,
         workers: Workers = SERIAL,
     ) -> None:
-        size, self._bins, self._n_drawn = len(training.labels), binned.bins, n_drawn
-        rules = SplitRules(GINI, 1e-9, level_prior=LEVEL_PRIOR_ROWS)
-        self._grower = Grower(binned.layout, rules, size, max_leaves, workers)
+        size, self._bins = len(training.labels), binned.bins
+        rules = SplitRules(gini, 1e-9, level_prior=LEVEL_PRIOR_ROWS)
+        self._grower = Grower(binned.layout, rules, size, max_leaves, workers, n_drawn=n_drawn)
         self._classes = np.eye(size).take(training.codes, axis=0)
         self._classes[:, 0] = 1
 
     def grow(self, weights: Floats, generator: np.random.Generator) -> PlainTree:
         rows: Rows = np.flatnonzero(weights).astype(np.uint32)
-        draws = self._grower.draw_columns(self._n_drawn, generator) if self._n_drawn else None
-        tree = self._grower.grow(self._bins, self._classes * weights[:, None], rows, draws=draws)
+        tree = self._grower.grow(
+            self._bins, self._classes * weights[:, None], rows, None, generator
+        )
         shares = tree.totals / tree.totals[:, :1]
         shares[:, 0] -= shares[:, 1:].sum(axis=1)
         return PlainTree(tree.routes, shares.clip(0).round(9))

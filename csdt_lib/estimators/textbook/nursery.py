@@ -59,13 +59,14 @@ class Nursery:
         criterion, examples, n_stats = self.criterion, self.examples, self._stats.shape[1]
         first = 1 + examples.n_classes if criterion.own_stats else 1
         search = Search(
-            criterion.impurity,
+            criterion.impurity.address,
             first,
             n_stats,
             examples.n_classes,
             float(min_rows),
             BRANCHING[splits],
             *[criterion.by_ratio] * 3,
+            criterion.subsets,
         )
         is_text, room = examples.binned.layout.is_text, len(examples.codes) if self.exact else 0
         barred, room = np.zeros_like(is_text), max(room, BIN_LIMIT)

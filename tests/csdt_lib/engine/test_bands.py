@@ -3,12 +3,13 @@ import pytest
 
 from csdt_lib.engine.bands import FOLDS, band_by_risk
 from csdt_lib.engine.features import TextFeature
+from csdt_lib.tables.columns import Recoded
 
 
 def banded(codes, hits):
     levels = [f"shop {code}" for code in range(codes.max() + 1)]
     folds = np.random.default_rng(0).integers(FOLDS, size=len(codes))
-    feature = TextFeature("shop", levels, np.arange(0), codes)
+    feature = TextFeature("shop", levels, np.arange(0), Recoded(codes, np.arange(len(levels))))
     return band_by_risk(feature, np.ones(len(codes)), hits.astype(float), folds, 5)
 
 

@@ -8,11 +8,12 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import xlogy
 
-from csdt_lib.engine.criteria import ENTROPY, NEWTON
+from csdt_lib.engine.criteria import entropy, newton
 from csdt_lib.engine.features import bin_table
-from csdt_lib.engine.growing import LARGE_NODE_ROWS, Grower
+from csdt_lib.engine.forest import leaves_of
+from csdt_lib.engine.frontier import LARGE_NODE_ROWS
+from csdt_lib.engine.growing import Grower
 from csdt_lib.engine.pruning import prune
-from csdt_lib.engine.routing import leaves_of
 from csdt_lib.engine.splitting import SplitRules
 from csdt_lib.engine.threads import SERIAL, Workers
 
@@ -45,13 +46,13 @@ def statistics(response, score, weighted):
 
 def rules_for(response, **rules):
     if response == "gradients":
-        return SplitRules(NEWTON, ridge=1.5, **rules)
-    return SplitRules(ENTROPY, **rules)
+        return SplitRules(newton, ridge=1.5, **rules)
+    return SplitRules(entropy, **rules)
 
 
 def fit_of(stats, rules):
     weight, *responses = stats.sum(axis=0)
-    if rules.criterion == NEWTON:
+    if rules.criterion == newton:
         return responses[0] ** 2 / (weight + rules.ridge) / 2
     counts = np.array([*responses, weight - sum(responses)]).clip(0)
     return xlogy(counts, counts / weight).sum()
@@ -142,7 +143,7 @@ def test_text_splits_equal_the_best_of_all_subsets(response, weighted, seed):
 
 def test_growth_to_purity_equals_brute_force():
     table, score = random_table(0, 40)
-    stats, rules = statistics("two classes", score, True), SplitRules(ENTROPY, 0.01)
+    stats, rules = statistics("two classes", score, True), SplitRules(entropy, 0.01)
     assert len(assert_equals_brute_force(table, stats, rules, 64).routes.splits) < 39
 
 
@@ -174,7 +175,7 @@ def test_a_reused_grower_sees_only_the_given_rows_and_columns():
 def test_ties_go_to_the_first_column_and_the_lowest_cut():
     table = pd.DataFrame({"first": [1, 2, 3, 4], "second": [1, 2, 3, 4]})
     stats = np.array([[1.0, 1], [1, 0], [1, 0], [1, 1]])
-    tree, _ = grow(table, stats, SplitRules(ENTROPY, 1.0), 2)
+    tree, _ = grow(table, stats, SplitRules(entropy, 1.0), 2)
     assert (tree.routes.column[0], tree.totals[1, 0]) == (0, 1)
 
 
@@ -188,7 +189,7 @@ def test_depth_is_limited():
 @pytest.mark.parametrize("price", [0.5, 2, 4, 8, 1000])
 def test_pruning_keeps_the_subtree_of_most_worth(price):
     table, score = random_table(0, 400)
-    rules = SplitRules(ENTROPY, 1.0)
+    rules = SplitRules(entropy, 1.0)
     stats = statistics("two classes", score, False)
     tree, bins = grow(table, stats, rules, 12)
 

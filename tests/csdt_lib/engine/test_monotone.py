@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 from scipy.optimize import minimize
 
 from csdt_lib.engine.binning import MISSING_BIN
-from csdt_lib.engine.criteria import NEWTON
+from csdt_lib.engine.criteria import newton
 from csdt_lib.engine.growing import Grower
 from csdt_lib.engine.monotone import made_monotone
 from csdt_lib.engine.routing import LEAF, Routes
@@ -36,7 +36,7 @@ def test_the_values_are_the_nearest_that_a_general_solver_finds(binned, seed):
     generator, layout = np.random.default_rng(seed), binned.layout
     up, down, gaps, _ = binned.bins.T.astype(float)
     stats = np.column_stack([1 + 0 * up, up - down + gaps + generator.normal(0, 20, len(up))])
-    routes = Grower(layout, SplitRules(NEWTON, 20.0), 2, 12).grow(binned.bins, stats).routes
+    routes = Grower(layout, SplitRules(newton, 20.0), 2, 12).grow(binned.bins, stats).routes
     values, weights = generator.normal(size=23), generator.uniform(0.1, 5, 23)
     ordered = differences(routes, layout.direction)
     assert (ordered @ values).min() < 0

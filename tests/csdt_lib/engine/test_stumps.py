@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from csdt_lib.engine.routing import LEAF, Routes, leaves_of
+from csdt_lib.engine.forest import leaves_of
+from csdt_lib.engine.routing import LEAF, Routes
 from csdt_lib.engine.stumps import merge_stumps
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from csdt_lib.engine.criteria import NEWTON
+from csdt_lib.engine.criteria import newton
 from csdt_lib.engine.splitting import SplitRules
 from csdt_lib.engine.sum_search import SumSearch
 from csdt_lib.engine.tree_sum import Targets, TreeSum
@@ -10,7 +10,7 @@ from csdt_lib.engine.tree_sum import Targets, TreeSum
 
 def shrinking(binned, log_odds, max_splits):
     targets = Targets(np.ones(len(log_odds)), expit(log_odds), np.zeros(len(log_odds)))
-    return SumSearch(TreeSum(binned, targets), SplitRules(NEWTON, 0.5)).shrinking(max_splits)
+    return SumSearch(TreeSum(binned, targets), SplitRules(newton, 0.5)).shrinking(max_splits)
 
 
 def test_a_true_sum_of_tiny_trees_is_recovered(binned):

@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
-from csdt_lib.engine.routing import leaves_of
+from csdt_lib.engine.forest import leaves_of
 from csdt_lib.engine.tree_sum import RIDGE, Targets, TreeSum
 
 # Newton's steps stop within 0.02 nats of the optimum, which is a fifth of a standard error.
