@@ -4,10 +4,11 @@ Bands follow the level's risk, cross-fitted so that no row sees its own label, o
 of a number, which lets a tree ask whether an amount is high for this kind of shop.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from csdt_lib.engine.binning import MISSING_BIN, Bins
 from csdt_lib.engine.features import BandFeature, Binned, NumberFeature, TextFeature
@@ -45,7 +46,7 @@ def band_by_risk(
     kind, distinct = pd.factorize(beside)
     own_weight, own_hits = (np.bincount(kind, each) for each in own)
 
-    def rate(hit: Floats, rows: Floats, prior: float) -> Floats:
+    def rate(hit: NDArray[Any], rows: NDArray[Any], prior: float) -> Floats:
         return (hit + prior * base) / (rows + prior)
 
     def gain(prior: float) -> float:

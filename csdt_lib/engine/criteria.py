@@ -133,4 +133,4 @@ def x_log_x(x: float) -> float:
     low = 2 + 2 / 3 * z + z2 * (2 / 5 + 2 / 7 * z)
     high = 2 / 9 + 2 / 11 * z + z2 * (2 / 13 + 2 / 15 * z + z2 * (2 / 17))
     log = exponent * math.log(2) + s * (low + z2 * z2 * high)
-    return x * log if x > 0 else 0.0  # type: ignore[return-value]
+    return x * log if x > 0 else 0.0

@@ -123,8 +123,13 @@ class Forest:
         )
 
 
+def numbered(tree: Routes) -> Forest:
+    """Its one sum is the number of the row's leaf."""
+    return Forest([tree], [np.arange(len(tree.column), dtype=float)])
+
+
 def leaves_of(tree: Routes, bins: Bins) -> NDArray[np.intp]:
-    return Forest([tree], [np.arange(len(tree.column), dtype=float)]).sums(bins)[0].astype(np.intp)
+    return np.asarray(numbered(tree).sums(bins)[0], np.intp)
 
 
 def node_weights(tree: Routes, bins: Bins, weights: Floats | None) -> Floats:

@@ -1,7 +1,7 @@
 """From a model's definition and a table to probabilities and decisions."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from csdt_lib.costs.row_costs import RowCosts
 from csdt_lib.engine.binning import Bins
-from csdt_lib.engine.forest import Forest, leaves_of
+from csdt_lib.engine.forest import Forest, numbered
 from csdt_lib.engine.links import probabilities_of
 from csdt_lib.engine.mixing import mixed
 from csdt_lib.model.definition import TIE_BREAK, Definition, Member
@@ -23,6 +23,7 @@ class Scorer:
     def __init__(self, model: Definition) -> None:
         self.model = model
         self.predictor = Predictor(model.columns, model.trees, model.mixes)
+        self._numbered = cache(lambda tree: numbered(self.predictor.routes[tree]))
         self.members = [Scorer(member.model) for member in model.members]
 
     def probabilities(self, table: pd.DataFrame, n_jobs: int | None = None) -> Floats:
@@ -71,9 +72,7 @@ class Scorer:
         """Each row's leaf in a tree, or the test at which the row is shared out."""
         if self.model.mixes:
             return self._mixed(bins)[1]
-        if tree == 0:  # asked for again and again, so it is laid out once
-            return self._numbered.sums(bins)[0].astype(np.intp)
-        return leaves_of(self.predictor.routes[tree], bins)
+        return np.asarray(self._numbered(tree).sums(bins)[0], np.intp)
 
     def bins(self, table: pd.DataFrame) -> Bins:
         return self.by_blocks(table, lambda _, bins: bins)
@@ -142,10 +141,6 @@ class Scorer:
     def _forest(self) -> Forest:
         outputs = [0 if self.model.voting else tree.output for tree in self.model.trees]
         return Forest(self.predictor.routes, self._values, outputs)
-
-    @cached_property
-    def _numbered(self) -> Forest:
-        return Forest(self.predictor.routes[:1], [np.arange(float(len(self.model.trees[0].nodes)))])
 
     @cached_property
     def _risks(self) -> Forest:

@@ -34,7 +34,7 @@ class Recoded:
     table: Integers  # code -1 looks up the last entry
 
     def __getitem__(self, rows: Any) -> Integers:
-        return self.table.take(self.codes[rows])
+        return np.asarray(self.table.take(self.codes[rows]))
 
     def through(self, table: Integers) -> "Recoded":
         return Recoded(self.codes, table.take(self.table))

@@ -65,8 +65,10 @@ class Nursery:
             examples.n_classes,
             float(min_rows),
             BRANCHING[splits],
-            *[criterion.by_ratio] * 3,
-            criterion.subsets,
+            shares_missing=criterion.by_ratio,
+            by_ratio=criterion.by_ratio,
+            charges_cuts=criterion.by_ratio,
+            subsets=criterion.subsets,
         )
         is_text, room = examples.binned.layout.is_text, len(examples.codes) if self.exact else 0
         barred, room = np.zeros_like(is_text), max(room, BIN_LIMIT)
