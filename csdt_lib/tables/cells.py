@@ -27,12 +27,16 @@ class Cells:
     of_row: NDArray[np.int32]
     lines: Lines
     place: str
+    written: pa.ChunkedArray  # each row's cell, untouched
+    distinct: pa.Array  # `text`, untouched
 
     @classmethod
     def of(cls, name: str, column: pa.ChunkedArray, block: Block) -> Self:
-        coded = column.cast(pa.large_string()).combine_chunks().dictionary_encode("encode")
-        text = _tidied(coded.dictionary)
-        cells = cls(name, text, np.asarray(coded.indices), block.lines, block.place)
+        written = column if column.type == pa.string() else column.cast(pa.large_string())
+        coded = written.dictionary_encode("encode").combine_chunks()
+        distinct = coded.dictionary.cast(pa.large_string())
+        text, of_row = _tidied(distinct), np.asarray(coded.indices)
+        cells = cls(name, text, of_row, block.lines, block.place, written, distinct)
         return cells.without(pc.equal(text, ""))
 
     @classmethod
@@ -43,9 +47,11 @@ class Cells:
         taken = [chunk[:: len(chunk) // each + 1] for chunk in column.chunks]
         return cls.of(name, pa.chunked_array(taken, column.type), block).without_missing()
 
-    def spread(self, values: pa.Array) -> pa.Array:
+    def spread(self, values: pa.Array) -> pa.ChunkedArray:
         """Each row's value, given each distinct cell's."""
-        return values.take(self.of_row)
+        if values.equals(self.distinct):
+            return self.written
+        return pa.chunked_array([values.take(self.of_row)])
 
     def without(self, where: pa.Array) -> Self:
         return replace(self, text=pc.if_else(where, None, self.text))

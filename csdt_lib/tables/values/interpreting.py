@@ -120,7 +120,7 @@ class Interpreter:
         values, spelling = (
             values_as(known, cells, clues) if known else inferred_values(cells, clues)
         )
-        return pa.chunked_array([cells.spread(values)]), spelling
+        return cells.spread(values), spelling
 
     def _stays_as_it_is(self, known: Spelling | None, block: Block) -> bool:
         if block.separator is not None:

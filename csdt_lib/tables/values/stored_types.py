@@ -1,13 +1,12 @@
 """From the many types that formats store to the few that a model knows, and on to pandas."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from csdt_lib.errors import InputError
 from csdt_lib.tables.privacy import is_id_name
@@ -49,8 +48,8 @@ def simplified(name: str, column: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def to_series(columns: dict[str, pa.ChunkedArray]) -> Iterator[pd.Series]:
     """Each column leaves `columns` as it is converted, so the table is never held twice."""
-    for name in list(columns):
-        yield _series(name, columns.pop(name))
+    with ThreadPoolExecutor(pa.cpu_count()) as threads:
+        yield from threads.map(lambda name: _series(name, columns.pop(name)), list(columns))
 
 
 def as_frame(columns: Iterable[pd.Series]) -> pd.DataFrame:
@@ -59,23 +58,14 @@ def as_frame(columns: Iterable[pd.Series]) -> pd.DataFrame:
 
 
 def _series(name: str, column: pa.ChunkedArray) -> pd.Series:
+    """A copy, if Arrow would give its own memory, which is read-only."""
     if column.null_count and (kind := _nullable_type(name, column)):
         return pd.Series(column.to_pandas(types_mapper={column.type: kind}.get), name=name)
     if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
-        return pd.Series(_numbers(column), name=name, copy=False)
-    converted = column.to_pandas(date_as_object=False)
-    return pd.Series(converted, name=name, copy=True)
-
-
-def _numbers(column: pa.ChunkedArray) -> NDArray[Any]:
-    """Arrow's own memory where it can be: `to_numpy` would give it read-only."""
-    values: NDArray[Any] = column.to_numpy()
-    if not values.flags.writeable and len(values):
-        (chunk,) = column.chunks
-        values = np.frombuffer(
-            chunk.buffers()[1], values.dtype, len(chunk), chunk.offset * values.itemsize
-        )
-    return np.require(values, requirements="W")
+        return pd.Series(np.require(column.to_numpy(), requirements="W"), name=name, copy=False)
+    series: pd.Series = column.to_pandas(date_as_object=False).copy()
+    series.name = name
+    return series
 
 
 def _unwrapped(name: str, column: pa.ChunkedArray) -> pa.ChunkedArray:
