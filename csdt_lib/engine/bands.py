@@ -47,7 +47,7 @@ def band_by_risk(
     own_weight, own_hits = (np.bincount(kind, each) for each in own)
 
     def rate(hit: NDArray[Any], rows: NDArray[Any], prior: float) -> Floats:
-        return (hit + prior * base) / (rows + prior)
+        return np.asarray((hit + prior * base) / (rows + prior))
 
     def gain(prior: float) -> float:
         rates = rate(distinct.imag, distinct.real, prior)

@@ -22,7 +22,7 @@ FIRST_LEVEL_BIN = 2
 
 _BLOCK_CELLS = 1 << 20
 _TILE_ROWS = 512
-_FEW_EDGES = 6
+_FEW_EDGES = 8
 _HALF_GUIDE = 1024
 
 
@@ -44,12 +44,12 @@ class Strided(NamedTuple):
 class _Guides(NamedTuple):
     """For each column, a coarse scale that says where among the edges to start looking."""
 
-    edges: Floats  # followed by infinities
+    edges: Floats  # the one above each bin, then infinities
     counts: NDArray[np.int64]
     centres: Floats
     spreads: Floats
-    below: Bins  # for each step of the scale, the edges on the steps before it
-    crowds: NDArray[np.int64]  # the most edges on one step
+    lowest: Bins  # the lowest bin on each step of the scale
+    leaps: NDArray[np.int64]  # the first of a binary search that covers the fullest step
 
 
 class Binner:
@@ -65,11 +65,11 @@ class Binner:
             np.array([len(cuts) for cuts in own], np.int64),
             np.zeros(size),
             np.zeros(size),
-            np.zeros((size, 2 * _HALF_GUIDE + 2), np.uint8),
-            np.zeros(size, np.int64),
+            np.zeros((size, 2 * _HALF_GUIDE + 3), np.uint8),
+            np.ones(size, np.int64),
         )
         for padded, cuts in zip(self._guides.edges, own, strict=True):
-            padded[: len(cuts)] = cuts
+            padded[1 : len(cuts) + 1] = cuts
         _lay_guides(self._guides)
         self.block_rows = max(8 * _TILE_ROWS, min(1 << 15, _BLOCK_CELLS // max(1, len(edges))))
 
@@ -79,8 +79,8 @@ class Binner:
             out[:, column] = columns[column][rows]
         values = [np.ascontiguousarray(columns[k][rows], np.float64) for k in self._cut.tolist()]
         addresses = np.array([each.ctypes.data for each in values], np.uint64)
-        found, steps = np.empty((2, _TILE_ROWS), np.uint32)
-        _bin_values(addresses, self._guides, self._cut, found, steps, Strided.of(out))
+        found = np.empty(_TILE_ROWS, np.uint32)
+        _bin_values(addresses, self._guides, self._cut, found, Strided.of(out))
         return out
 
     def bin_all(self, columns: Sequence[Source], n_rows: int, workers: Workers) -> Bins:
@@ -95,64 +95,60 @@ class Binner:
 def _step_of(x: float, centre: float, spread: float) -> Any:
     """Each operation is monotone, so a larger value never has a lower step. NaN has step 0."""
     reach = _HALF_GUIDE - _HALF_GUIDE * (spread / (abs(x - centre) + spread))
-    step = _HALF_GUIDE + (reach if x > centre else -reach)
+    step = 1 + _HALF_GUIDE + (reach if x > centre else -reach)
     return np.int32(step if step > 0 else 0.0)
 
 
 @kernel
 def _lay_guides(guides: _Guides) -> None:
-    for line, count in enumerate(guides.counts):
-        edges, below = guides.edges[line], guides.below[line]
-        spread = edges[3 * count // 4] - edges[count // 4]
-        guides.centres[line] = edges[count // 2]
-        guides.spreads[line] = spread if 0 < spread < np.inf else 1.0
+    for line in range(len(guides.counts)):
+        count, edges, lowest = guides.counts[line], guides.edges[line, 1:], guides.lowest[line]
+        centre, spread = edges[count // 2], edges[3 * count // 4] - edges[count // 4]
+        spread = spread if 0 < spread < np.inf else 1.0
+        guides.centres[line], guides.spreads[line], lowest[1] = centre, spread, 1
         for k in range(count):
-            below[_step_of(edges[k], guides.centres[line], guides.spreads[line]) + 1] += 1
-        for step in range(1, len(below)):
-            if below[step] > guides.crowds[line]:
-                guides.crowds[line] = below[step]
-            below[step] += below[step - 1]
+            lowest[_step_of(edges[k], centre, spread) + 1] += 1
+        running = crowd = 0
+        for step in range(len(lowest)):
+            crowd = lowest[step] if lowest[step] > crowd else crowd
+            running += lowest[step]
+            lowest[step] = running
+        while 2 * guides.leaps[line] <= crowd:
+            guides.leaps[line] *= 2
 
 
 @kernel
-def _bin_values(
-    addresses: Any, guides: _Guides, columns: Any, found: Any, steps: Any, out: Strided
-) -> None:
+def _bin_values(addresses: Any, guides: _Guides, columns: Any, found: Any, out: Strided) -> None:
     """A value's bin is 1 + the number of edges below it. No branch depends on the data."""
     for start in range(0, out.n_rows, _TILE_ROWS):
         size = min(_TILE_ROWS, out.n_rows - start)
         for line in range(len(columns)):
             x, edges = _floats_at(addresses[line], start), guides.edges[line]
+            cells = out.cells[start * out.row_step + columns[line] * out.column_step :]
             if guides.counts[line] <= _FEW_EDGES:
                 for i in range(size):
-                    found[i] = 0
+                    found[i] = x[i] == x[i]
                 for k in range(guides.counts[line]):
-                    cut = edges[k]
+                    cut = edges[k + 1]
                     for i in range(size):
                         found[i] += x[i] > cut
-            else:
-                centre, spread, below = (
-                    guides.centres[line],
-                    guides.spreads[line],
-                    guides.below[line],
-                )
                 for i in range(size):
-                    steps[i] = _step_of(x[i], centre, spread)
+                    cells[np.uint64(i * out.row_step)] = found[i]
+                continue
+            centre, spread = guides.centres[line], guides.spreads[line]
+            for i in range(size):
+                found[i] = _step_of(x[i], centre, spread)
+            lowest, leap = guides.lowest[line], guides.leaps[line]
+            for i in range(size):
+                found[i] = lowest[found[i]]
+            while leap > 2:
+                ahead = edges[leap - 1 :]
                 for i in range(size):
-                    found[i] = below[steps[i]]
-                leap = 1
-                while 2 * leap <= guides.crowds[line]:
-                    leap *= 2
-                while leap:
-                    ahead = edges[leap - 1 :]
-                    for i in range(size):
-                        found[i] += leap * (x[i] > ahead[found[i]])
-                    leap //= 2
+                    found[i] += leap * (x[i] > ahead[found[i]])
+                leap //= 2
             for i in range(size):
-                found[i] += x[i] == x[i]
-            cells = out.cells[start * out.row_step + columns[line] * out.column_step :]
-            for i in range(size):
-                cells[np.uint64(i * out.row_step)] = found[i]
+                at = found[i] + np.uint64(2 * (x[i] > edges[found[i] + np.uint64(1)]))
+                cells[np.uint64(i * out.row_step)] = at + np.uint64(x[i] > edges[at])
 
 
 @intrinsic  # type: ignore[untyped-decorator]
