@@ -10,7 +10,6 @@ import re
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -35,6 +34,9 @@ STAGE = re.compile(r"  (.+) \([\d.]+ s\)")
 class Cost(NamedTuple):
     seconds: float
     gigabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s, {self.gigabytes:.2f} GB"
 
 
 def payments(rows: range, total: int) -> pd.DataFrame:
@@ -75,6 +77,7 @@ def train(data: Path, flags: list[str], home: Path) -> dict[str, Cost]:
     """The cost of each stage, from the end of the one before it, and of the whole command."""
     inherited = {k: v for k, v in os.environ.items() if not k.upper().startswith("PREFECT_")}
     sizes: list[int] = []
+    costs = {}
     with TemporaryDirectory(dir=home) as store:
         began = time.perf_counter()
         process = psutil.Popen(
@@ -87,17 +90,15 @@ def train(data: Path, flags: list[str], home: Path) -> dict[str, Cost]:
         def watch() -> None:
             while process.poll() is None:
                 sizes.append(resident(process))
-                time.sleep(0.02)
-
-        def stages() -> Iterator[tuple[str, Cost]]:
-            since, seen = began, 0
-            for found in filter(None, map(STAGE.match, process.stdout)):
-                peak = max([*sizes[seen:], resident(process)])
-                yield found[1], Cost(time.perf_counter() - since, peak / 1e9)
-                since, seen = time.perf_counter(), len(sizes)
+                time.sleep(0.05)
 
         (watcher := Thread(target=watch)).start()
-        costs = dict(stages())
+        since, seen = began, 0
+        for found in filter(None, map(STAGE.match, process.stdout)):
+            peak = max([*sizes[seen:], resident(process)])
+            costs[found[1]] = Cost(time.perf_counter() - since, peak / 1e9)
+            since, seen = time.perf_counter(), len(sizes)
+            print(f"{data.name}: {found[1]}: {costs[found[1]]}", file=sys.stderr)
         watcher.join()
     if process.returncode:
         sys.exit(process.returncode)
@@ -124,7 +125,7 @@ def main() -> None:
         (
             [
                 stage,
-                *("{:.1f} s, {:.2f} GB".format(*each[stage]) for each in costs.values()),
+                *(str(each[stage]) for each in costs.values()),
                 *(f"{large / small:.1f}x" for small, large in zip(cost, last[stage], strict=True)),
             ]
             for stage, cost in first.items()

@@ -11,12 +11,27 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from csdt.cli.flags import flagged_fields, parts_of
+from csdt.cli.terminal import say
 from csdt_lib.errors import InputError, nearest_hint
 from csdt_lib.settings.base import Settings
 from csdt_lib.tables.formats.c50 import files as c50_files
 
 Wanted = TypeVar("Wanted", bound=Settings)
-ConfigFlag = Annotated[Path | None, typer.Option(help="A csdt.toml. Flags win over it.")]
+CONFIG = Path("csdt.toml")
+ConfigFlag = Annotated[
+    Path | None,
+    typer.Option(
+        help="A settings file. Flags win over it.", show_default=f"without DATA, {CONFIG}"
+    ),
+]
+
+
+def config_for(flags: Mapping[str, Any], config: Path | None) -> Path | None:
+    """A command that names neither data nor a settings file means this folder's."""
+    if config or flags["data"] or not CONFIG.is_file():
+        return config
+    say(f"Settings: {CONFIG}", style="dim")
+    return CONFIG
 
 
 def read_settings(

@@ -11,6 +11,8 @@ from pydantic.fields import FieldInfo
 from csdt_lib.settings.base import Flag, Settings
 from csdt_lib.settings.costs import CostSettings
 
+MAX_METAVAR = 10  # longer lists of choices would wrap in the middle of a word
+
 Command = Callable[..., None]
 
 
@@ -45,16 +47,19 @@ def parts_of(annotation: Any) -> list[Any]:
 
 
 def _parameter(name: str, field: FieldInfo, flag: Flag) -> Parameter:
-    kind = _plain_type(field.annotation)
     is_list = any(get_origin(part) is tuple for part in parts_of(field.annotation))
+    kind = list[str] if is_list else _plain_type(field.annotation)
     default = flag.default if field.is_required() or field.default in (None, ()) else field.default
+    words, metavar = flag.help + " Repeatable." * is_list, flag.metavar
+    if get_origin(kind) is Literal and len("|".join(choices := get_args(kind))) > MAX_METAVAR:
+        words, metavar = f"{words} One of {', '.join(choices)}.", "NAME"
     shown = (typer.Argument if flag.is_argument else typer.Option)(
-        help=flag.help + " Repeatable." * is_list,
-        metavar=flag.metavar,
+        help=words,
+        metavar=metavar,
         show_default=default is not None and str(default),
         rich_help_panel=None if flag.is_argument else flag.panel,
     )
-    annotation = Annotated[(list[str] if is_list else kind) | None, shown]  # type: ignore[valid-type]
+    annotation = Annotated[kind | None, shown]  # type: ignore[valid-type]
     return Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
 
 

@@ -1,27 +1,60 @@
 """The `csdt` command."""
 
+import ast
+import sys
+from collections.abc import Collection
 from importlib import import_module
-from pkgutil import iter_modules
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
-from csdt.cli import commands
-from csdt.cli.terminal import say
+from csdt.cli.terminal import say, showing_notices
 from csdt_lib.errors import InputError
 
-app = typer.Typer(
-    help="Small, readable decision models that minimise the money lost to fraud.",
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,  # they can print variables, and so rows
-)
-for module in iter_modules(commands.__path__, f"{commands.__name__}."):
-    app.add_typer(import_module(module.name).app)
+COMMANDS = sorted(Path(__file__).with_name("commands").glob("[a-z]*.py"))
 
 
 def main(arguments: list[str] | None = None) -> None:
+    words = sys.argv[1:] if arguments is None else arguments
     try:
-        app(arguments, prog_name="csdt")
+        with showing_notices():
+            app_for(words)(words, prog_name="csdt")
     except (InputError, OSError) as error:
         say(f"Error: {error}", style="red", error=True)
         raise SystemExit(1) from error
+
+
+def app_for(words: Collection[str]) -> typer.Typer:
+    """Only a command that is named is imported. `--help` lists the rest by their docstrings."""
+    app = typer.Typer(
+        callback=_csdt,
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,  # they can print variables, and so rows
+    )
+    for file in COMMANDS:
+        if file.stem in words:
+            app.add_typer(import_module(f"csdt.cli.commands.{file.stem}").app)
+        else:
+            app.command(file.stem, help=ast.get_docstring(ast.parse(file.read_bytes())))(_listed)
+    return app
+
+
+def _listed() -> None:
+    """Stands for a command that was not asked for."""
+
+
+def _say_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        say(f"csdt {version('csdt')}")
+        raise typer.Exit
+
+
+_VERSION = typer.Option("--version", callback=_say_version, is_eager=True, help="Show the version.")
+
+
+def _csdt(version: Annotated[bool, _VERSION] = False) -> None:
+    """Small, readable decision models that minimise the money lost to fraud."""

@@ -1,31 +1,21 @@
 """The first `csdt.toml` and contract for a table."""
 
 import os
-import re
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 import tomlkit
 
-from csdt.data_contracts.admission import draft_contract
+from csdt.cli.config import CONFIG
 from csdt.data_contracts.contract import Contract
-from csdt.data_contracts.roles import Roles
+from csdt.data_contracts.drafting import draft_for
 from csdt_lib.errors import InputError
 from csdt_lib.run_record import LeftOut
 from csdt_lib.settings.costs import CostSettings
 from csdt_lib.settings.intake import InitSettings, ReadingSettings
-from csdt_lib.tables.columns import kind_of
-from csdt_lib.tables.reading import read_described
-
-CONFIG, CONTRACT = "csdt.toml", "contract.json"
-
-_LABEL_NAME = re.compile(r"(?i)fraud|label|target|class$|churn|default$|outcome")
-_AMOUNT_NAME = re.compile(r"(?i)(tx|txn|transaction|payment|claim)?[ _]?(amount|amt)")
-_FEW_CLASSES = 20
-_REVIEW_COST = 5
+from csdt_lib.store.layout import CONTRACT
 
 
 def start_project(settings: InitSettings, folder: Path) -> list[str]:
@@ -33,50 +23,23 @@ def start_project(settings: InitSettings, folder: Path) -> list[str]:
     for path in (folder / CONFIG, folder / CONTRACT):
         if path.exists():
             raise InputError(f"{path} exists already. Move it away, or name another --folder.")
-    table, spelt = read_described(settings.data, hints=settings.hints)
-    target = settings.target or _likely_target(table)
-    ignore = (*settings.ignore, *table.columns[table.count() == 0])
-    roles = Roles(target=target, positive=settings.positive, ignore=ignore, costs=settings.costs)
+    contract, left_out, costs, rows, columns = draft_for(settings)
     are_stated = settings.costs != CostSettings()
-    if not are_stated and (amount := _likely_amount(table, target)):
-        costs = CostSettings(fn=amount, fp=_REVIEW_COST, tp=_REVIEW_COST)
-        roles = roles.model_copy(update={"costs": costs})
-    contract, left_out = draft_contract(table, roles, spelt)
-
     lines = [
         *_on_data(settings, folder, contract, left_out),
-        *_on_costs(roles.costs, contract, are_stated),
+        *_on_costs(costs, contract, are_stated),
     ]
     folder.mkdir(parents=True, exist_ok=True)
     (folder / CONTRACT).write_bytes(contract.to_json().encode())
     (folder / CONFIG).write_bytes("\n".join([*lines, ""]).encode())
     guess = "" if settings.target else ", a guess"
     return [
-        f"Read {len(table):,} rows and {table.shape[1]} columns of {settings.data.name}.",
+        f"Read {rows:,} rows and {columns} columns of {settings.data.name}.",
         f"Target: {contract.target}{guess}. Positive class: {contract.positive}.",
         f"Wrote {folder / CONFIG} and {folder / CONTRACT}.",
         f"{'Next' if are_stated else 'Put in your own costs, then'}: "
         f"csdt train --config {shlex.quote(str(folder / CONFIG))}",
     ]
-
-
-def _likely_target(table: pd.DataFrame) -> str:
-    """The one column that is named as labels are, or else the last."""
-    few = [name for name in table.columns if 2 <= table[name].nunique() <= _FEW_CLASSES]
-    named = [name for name in few if _LABEL_NAME.search(name)]
-    likely = named or [name for name in table.columns[-1:] if name in few]
-    if len(likely) != 1:
-        raise InputError("Cannot tell which column holds the labels. Name it with --target.")
-    return str(likely[0])
-
-
-def _likely_amount(table: pd.DataFrame, target: str) -> str | None:
-    if target not in table.columns or table[target].nunique() != 2:
-        return None
-    for name, column in table.items():
-        if _AMOUNT_NAME.fullmatch(str(name)) and kind_of(column) == "number":
-            return str(name)
-    return None
 
 
 def _on_data(
@@ -92,6 +55,7 @@ def _on_data(
     yield _entry("target", contract.target)
     yield _entry("positive", str(contract.positive), "the class to catch; the contract has it too")
     ignored = [name for name, why in left_out.items() if why == "ignored"]
+    yield "# List every column that is filled in only after the decision, such as a note."
     yield _entry("ignore", ignored, "columns not to learn from")
     yield from (
         f"# Left out: {_toml(n)} ({why})" for n, why in left_out.items() if n not in ignored
@@ -114,6 +78,8 @@ def _on_costs(costs: CostSettings, contract: Contract, are_stated: bool) -> Iter
             cells = ", ".join(_entry(predicted, cost) for predicted, cost in line.items())
             yield f"{tomlkit.key(actual).as_string()} = {{ {cells} }}"
         return
+    if costs.fn is None:
+        yield '# With fn = "amount", fp = 5 and tp = 5, a miss loses the amount; an alert costs 5.'
     yield "[costs]"
     yield _entry("fn", 1 if costs.fn is None else costs.fn, "missing a positive")
     yield _entry("fp", 1 if costs.fp is None else costs.fp, "flagging a negative")

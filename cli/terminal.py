@@ -2,8 +2,8 @@
 
 import logging
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 
 from rich.console import Console
 from rich.status import Status
@@ -21,28 +21,43 @@ def say(*lines: str, style: str = "", error: bool = False) -> None:
 @contextmanager
 def showing_progress(first_step: str) -> Iterator[None]:
     """A spinner for the stage in hand, and a line for each one that is done."""
-    logger = logging.getLogger("csdt.progress")
-    logger.setLevel(logging.DEBUG)
-    logger.propagate = False
-    with Status(first_step, console=Console(soft_wrap=True)) as status:
-        handler = _ProgressHandler(status)
-        logger.addHandler(handler)
-        try:
+    with Status(first_step, console=Console(soft_wrap=True)) as spinner:
+
+        def show(record: logging.LogRecord) -> None:
+            if record.levelno == logging.DEBUG:
+                spinner.update(_plain(record.getMessage()))
+            else:
+                spinner.console.print(_plain(f"  {record.getMessage()}", "dim"))
+
+        with _showing("csdt.progress", logging.DEBUG, show):
             yield
-        finally:
-            logger.removeHandler(handler)
 
 
-class _ProgressHandler(logging.Handler):
-    def __init__(self, spinner: Status) -> None:
+def showing_notices() -> AbstractContextManager[None]:
+    """What the library says of a long wait, such as for its kernels to compile."""
+    return _showing("csdt_lib", logging.INFO, lambda record: say(record.getMessage(), style="dim"))
+
+
+@contextmanager
+def _showing(name: str, level: int, show: Callable[[logging.LogRecord], None]) -> Iterator[None]:
+    logger, handler = logging.getLogger(name), _Handler(show)
+    logger.setLevel(level)
+    logger.propagate = False
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.propagate = True
+
+
+class _Handler(logging.Handler):
+    def __init__(self, show: Callable[[logging.LogRecord], None]) -> None:
         super().__init__()
-        self.spinner = spinner
+        self._show = show
 
     def emit(self, record: logging.LogRecord) -> None:
-        if record.levelno == logging.DEBUG:
-            self.spinner.update(_plain(record.getMessage()))
-        else:
-            self.spinner.console.print(_plain(f"  {record.getMessage()}", "dim"))
+        self._show(record)
 
 
 def _plain(line: str, style: str = "") -> Text:

@@ -50,7 +50,7 @@ def _summarise(run: Path) -> None:
     cautions = [readability.material_floor(result.comparison), record.data.notice]
     say(*filter(None, cautions), *summary.concerns(record), style="yellow")
     say(*record.notes, *result.notes, style="yellow")
-    say(*(record.promotion.describe(record.id) if record.promotion else record.objections))
+    say(*record.verdict)
     say(f"Report: {run / REPORT}")
 
 

@@ -167,10 +167,16 @@ class RunRecord(Record):
             if not check.passed
         ]
         return failed + [
-            f"Suspected leak: {suspect.column!r} alone explains {suspect.explained:.0%} of the "
-            "label. Name it in --ignore or, if it is known before the decision, in --allow."
+            f"Suspected leak: {suspect.in_words}. Name it in --ignore or, if it is known before "
+            "the decision, in --allow."
             for suspect in self.evaluation.suspects
         ]
+
+    @property
+    def verdict(self) -> list[str]:
+        """Whether the model went live, and why."""
+        promotion = self.promotion
+        return promotion.describe(self.id, self.settings.out) if promotion else self.objections
 
 
 def new_run_id(created: datetime) -> str:

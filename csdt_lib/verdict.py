@@ -1,5 +1,7 @@
 """Whether a run went live and why, as `run.json` and the report tell it."""
 
+import shlex
+from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
@@ -61,10 +63,14 @@ class Promotion(Plain):
             "awaiting approval": "This model passed, and awaits a person's approval.",
         }[self.outcome]
 
-    def describe(self, run: str) -> list[str]:
-        first = {
-            "promoted": f"Run {run} is now the live model.",
-            "refused": f"Run {run} was refused, and is not the live model.",
-            "awaiting approval": f"Run {run} awaits approval: `csdt models promote` gives it.",
+    def describe(self, run: str, store: Path) -> list[str]:
+        promote = f"csdt models promote {shlex.quote(str(store))} {run}"
+        first, *last = {
+            "promoted": [f"Run {run} is now the live model."],
+            "refused": [
+                f"Run {run} was refused, and is not the live model.",
+                f'To make it live anyway: {promote} --why "..."',
+            ],
+            "awaiting approval": [f"Run {run} awaits approval.", f"To give it: {promote}"],
         }[self.outcome]
-        return [first, *(f"  {reason}" for reason in self.reasons)]
+        return [first, *(f"  {reason}" for reason in self.reasons), *last]

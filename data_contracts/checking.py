@@ -11,14 +11,13 @@ from csdt.data_contracts.contract import (
     blanks_as_missing,
     contract_kind,
 )
-from csdt.data_contracts.tallies import VARIED, Tally, has_inferred_form
+from csdt.data_contracts.tallies import FIRST_ROWS, VARIED, Tally, has_inferred_form
 from csdt_lib.errors import InputError, nearest_hint
 from csdt_lib.run_record import Check
 from csdt_lib.tables.spellings import Kind
 
 KIND_WORDS = {"number": "numbers", "text": "text", "time": "times"}
 FAILURES_SHOWN = 10
-FIRST_ROWS = 1_000
 
 
 class ContractError(InputError):
@@ -100,6 +99,18 @@ class Watch:
         return sorted({name for each in self._added for name in each.columns})
 
 
+def first_breach(
+    contract: Contract, needed: Collection[str], tables: Iterable[pd.DataFrame]
+) -> str | None:
+    """In words, the terms that are broken by the first table to break any."""
+    for table in tables:
+        watch = Watch(contract, needed)
+        watch.see(table)
+        if failed := [result for result in watch.checks() if not result.passed]:
+            return "; ".join(f"{_subject(f)} {f.description}" for f in failed[:FAILURES_SHOWN])
+    return None
+
+
 def has_rows(rows: int) -> Check:
     return Check(column=None, description="has rows", passed=rows > 0)
 
@@ -147,7 +158,6 @@ def _check_values(table: pd.DataFrame, expectations: list[Expectation]) -> list[
 
 
 def _varies_early(table: pd.DataFrame, expectation: Expectation) -> bool:
-    """Counting a long column's values takes seconds, and its first rows nearly always suffice."""
     if expectation.type != VARIED or not has_inferred_form(expectation):
         return False
     first = table.head(FIRST_ROWS).filter([expectation.column]).select_dtypes("number")

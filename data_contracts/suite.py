@@ -3,6 +3,7 @@
 from csdt.data_contracts import no_telemetry  # noqa: F401
 
 # isort: split
+import logging
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,6 +15,10 @@ from great_expectations.expectations.expectation_configuration import Expectatio
 
 from csdt.data_contracts.contract import Expectation
 from csdt_lib.errors import InputError
+
+logging.getLogger("great_expectations").setLevel(
+    logging.WARNING
+)  # it announces its scratch folders
 
 
 def are_met(table: pd.DataFrame, expectations: Sequence[Expectation]) -> list[bool]:

@@ -16,6 +16,8 @@ VARIED = "expect_column_unique_value_count_to_be_between"
 
 # A handful of rows may well be all blank, all dear or all alike.
 ENOUGH_ROWS = 50
+# Counting all the values of a long column takes seconds, and so many rows nearly always suffice.
+FIRST_ROWS = 1_000
 
 _BOUNDS = {
     ROWS: {"min_value"},
@@ -52,7 +54,11 @@ class Tally:
             self._below += int(np.count_nonzero(values < self._least))
             self._above += int(np.count_nonzero(values > self.expectation.kwargs["max_value"]))
         elif self.expectation.type == VARIED and len(self._values) < self._least:
-            self._values.update(column.dropna().unique()[: math.ceil(self._least)])
+            needed = math.ceil(self._least)
+            first = column.head(FIRST_ROWS).dropna().unique()
+            self._values.update(
+                (first if len(first) >= needed else column.dropna().unique())[:needed]
+            )
 
     @property
     def passed(self) -> bool:

@@ -20,8 +20,10 @@ from csdt.tasks.gathering import Tonight, tonights_rows
 from csdt_lib.errors import InputError
 from csdt_lib.estimators.by_name import refuse_unsuited
 from csdt_lib.promotion.sides import Champion
+from csdt_lib.report.summary import headline
+from csdt_lib.run_record import RunRecord
 from csdt_lib.settings import TrainSettings
-from csdt_lib.store.layout import MODEL
+from csdt_lib.store.layout import MODEL, REPORT
 from csdt_lib.store.runs import note_failure
 from csdt_lib.store.writing import turn_to_decide
 
@@ -65,9 +67,7 @@ def train(settings: TrainSettings, simulated: bool = False) -> Path:
             record, files = promoting.judge(record, tonight, examples, trained, settled)
             run = publishing.publish(record, validated=validated, trained=trained, more_files=files)
 
-    if (verdict := record.promotion) and verdict.outcome != "promoted":
-        get_run_logger().warning("\n".join(verdict.describe(record.id)))
-        notify(settings.notify, *verdict.describe(record.id))
+    _announce(record, run)
     return run
 
 
@@ -92,6 +92,16 @@ def _learn(tonight: Tonight, contract: Contract | None) -> Learnt:
     reduced = learning.reduce(examples, balanced, settled.recipe)
     trained = learning.train(examples, balanced, reduced, settled.recipe)
     return Learnt(examples, settled, validated, reduced, trained)
+
+
+def _announce(record: RunRecord, run: Path) -> None:
+    saved = headline(record.evaluation, record.positive, record.model.counts_errors)
+    lines = "\n".join([saved, *record.verdict, f"Report: {run / REPORT}"])
+    if record.promotion and record.promotion.outcome == "promoted":
+        get_run_logger().info(lines)
+    else:
+        get_run_logger().warning(lines)
+        notify(record.settings.notify, *record.verdict)
 
 
 @contextmanager

@@ -12,11 +12,12 @@ from csdt.data_contracts.admission import Admission, Spelt, admit
 from csdt.data_contracts.contract import Contract
 from csdt.data_contracts.roles import Roles
 from csdt.tasks.stage import cached_stage
-from csdt_lib.sources.files import file_sha256, read_columns
+from csdt_lib.sources.files import file_sha256
 from csdt_lib.store.layout import read_json, write_json
 from csdt_lib.tables.labels import Label, Labelled, labelled_rows
 from csdt_lib.tables.mapped import columns_taken, map_table, release_pages, save_columns
 from csdt_lib.tables.names import name_in
+from csdt_lib.tables.reading import read_columns
 from csdt_lib.tables.spellings import Hints, Spelling
 
 TABLE, FACTS, ADMISSION = "table.arrows", "facts.json", "admission.json"

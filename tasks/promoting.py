@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from csdt.data_contracts.checking import FAILURES_SHOWN, Watch
+from csdt.data_contracts.checking import first_breach
 from csdt.data_contracts.contract import load_contract
 from csdt.tasks.data import Examples
 from csdt.tasks.gathering import Tonight
@@ -39,12 +39,6 @@ def _breaches(champion: Champion, challenger: Challenger) -> Iterator[str]:
     contract, ignored = load_contract(champion.run / CONTRACT), challenger.settings.ignore
     still_used = [name for name in champion.origin.columns if name not in ignored]
     checked = [*still_used, *champion.model.costs.columns]
-    for rows in filter(len, [challenger.learnt, challenger.withheld]):
-        watch = Watch(contract, checked)
-        watch.see(champion.renamed(rows.features))
-        if failed := [check for check in watch.checks() if not check.passed]:
-            terms = "; ".join(
-                f"column {c.column!r} {c.description}" for c in failed[:FAILURES_SHOWN]
-            )
-            yield f"The data breaks the live model's contract, which expects that {terms}."
-            return
+    samples = filter(len, [challenger.learnt, challenger.withheld])
+    if terms := first_breach(contract, checked, (champion.renamed(s.features) for s in samples)):
+        yield f"The data breaks the live model's contract, which expects that {terms}."

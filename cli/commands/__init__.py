@@ -1,1 +1,1 @@
-"""One module for each command. It imports what computes only when it runs, to start quickly."""
+"""One module for each command, named as it is. Its docstring is its line in `csdt --help`."""

@@ -1,4 +1,4 @@
-"""`csdt compare`."""
+"""Try several methods on the same folds, and rank them by the money that they save."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from csdt.cli.config import ConfigFlag, read_settings
+from csdt.cli.config import ConfigFlag, config_for, read_settings
 from csdt.cli.flags import takes_settings
 from csdt_lib.settings import TrainSettings
 from csdt_lib.settings.methods import USUAL_METHODS
@@ -19,7 +19,7 @@ _OF_THE_REPORT = ("top_cards", "current", "segment", "stress")
 _METHOD = 'A model, with any settings of its own, as in "c50 trials=10 rules". Repeatable.'
 
 
-@app.command()
+@app.command(help=__doc__)
 @takes_settings(TrainSettings, without=("model", *OPTIONS, *_OF_THE_STORE, *_OF_THE_REPORT))
 def compare(
     model: Annotated[
@@ -30,7 +30,7 @@ def compare(
     config: ConfigFlag = None,
     **flags: Any,
 ) -> None:
-    """Try several methods on the same folds, and rank them by the money that they save."""
+    config = config_for(flags, config)
     with TemporaryDirectory() as no_store:
         settings = read_settings(TrainSettings, flags | {"compare": model, "out": no_store}, config)
 

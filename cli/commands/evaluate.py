@@ -1,4 +1,4 @@
-"""`csdt evaluate`."""
+"""Judge a saved model on newly labelled rows. Rows that it learnt from are left out."""
 
 from typing import Any
 
@@ -12,10 +12,9 @@ from csdt_lib.settings.evaluating import EvaluateSettings
 app = typer.Typer()
 
 
-@app.command()
+@app.command(help=__doc__)
 @takes_settings(EvaluateSettings)
 def evaluate(**flags: Any) -> None:
-    """Judge a saved model on newly labelled rows. Rows that it learnt from are left out."""
     settings = read_settings(EvaluateSettings, flags)
 
     from csdt.cli.figures import say_figures, say_segments

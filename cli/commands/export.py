@@ -1,4 +1,4 @@
-"""`csdt export`."""
+"""Write a model as SQL, as text, as rules or for Graphviz."""
 
 import sys
 from pathlib import Path
@@ -15,7 +15,7 @@ Format = Literal["sql", "text", "rules", "json", "graphviz"]
 _DIALECTS = "duckdb, sqlite, postgresql, snowflake, bigquery or spark."
 
 
-@app.command()
+@app.command(help=__doc__)
 def export(
     model: Annotated[Path, typer.Argument(help="A store, a run folder or a model.json.")],
     form: Annotated[
@@ -31,7 +31,6 @@ def export(
     ] = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="A new file to write.")] = None,
 ) -> None:
-    """Write a model as SQL, as text, as rules or for Graphviz."""
     is_sql = bool(dialect or table or keep)
     if is_sql and form not in (None, "sql"):
         raise InputError(f"--dialect, --table and --keep suit --format sql, not {form}.")

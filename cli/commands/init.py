@@ -1,4 +1,4 @@
-"""`csdt init`."""
+"""Write a csdt.toml and a contract for a table, to edit and then train by."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,13 +13,12 @@ from csdt_lib.settings.intake import InitSettings
 app = typer.Typer()
 
 
-@app.command()
+@app.command(help=__doc__)
 @takes_settings(InitSettings)
 def init(
     folder: Annotated[Path, typer.Option(help="Where to write the two files.")] = Path(),
     **flags: Any,
 ) -> None:
-    """Write a csdt.toml and a contract for a table, to edit and then train by."""
     settings = read_settings(InitSettings, flags)
 
     from csdt.cli.starting import start_project

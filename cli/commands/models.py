@@ -1,4 +1,4 @@
-"""`csdt models list | log | promote | rollback`."""
+"""See a store's models, and choose the live one."""
 
 from datetime import UTC, date, datetime, time
 from pathlib import Path
@@ -9,7 +9,7 @@ import typer
 from csdt.cli.terminal import say
 from csdt_lib.errors import InputError
 
-models = typer.Typer(help="See a store's models, and choose the live one.", no_args_is_help=True)
+models = typer.Typer(help=__doc__, no_args_is_help=True)
 app = typer.Typer()
 app.add_typer(models, name="models")
 

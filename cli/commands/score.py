@@ -1,4 +1,4 @@
-"""`csdt score`."""
+"""Decide each row, with its probability, expected saving and reason."""
 
 from typing import Any
 
@@ -12,10 +12,9 @@ from csdt_lib.settings.scoring import ScoreSettings
 app = typer.Typer()
 
 
-@app.command()
+@app.command(help=__doc__)
 @takes_settings(ScoreSettings)
 def score(**flags: Any) -> None:
-    """Decide each row, with its probability, expected saving and reason."""
     settings = read_settings(ScoreSettings, flags)
     if settings.needs_prefect:
         from csdt.cli.watching import watching

@@ -1,4 +1,4 @@
-"""`csdt serve`."""
+"""Start a local Prefect server, and train, score and compare on a schedule until stopped."""
 
 import os
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from csdt.cli.config import read_settings
+from csdt.cli.config import CONFIG, read_settings
 from csdt.cli.terminal import say
 from csdt_lib.settings import TrainSettings
 from csdt_lib.settings.scoring import ScoreSettings
@@ -14,9 +14,9 @@ from csdt_lib.settings.scoring import ScoreSettings
 app = typer.Typer()
 
 
-@app.command()
+@app.command(help=__doc__)
 def serve(
-    config: Annotated[Path, typer.Option(help="The training settings.")] = Path("csdt.toml"),
+    config: Annotated[Path, typer.Option(help="The training settings.")] = CONFIG,
     score: Annotated[
         Path | None, typer.Option(metavar="DATA", help="What to score; {day} is yesterday.")
     ] = None,
@@ -30,7 +30,6 @@ def serve(
     ] = "0 12 * * 0",
     port: Annotated[int, typer.Option(min=1, max=65535, help="On loopback.")] = 4200,
 ) -> None:
-    """Start a local Prefect server, and train, score and compare on a schedule until stopped."""
     from csdt.flows.preflight import preflight_schedule
     from csdt.flows.server import password_file, prefect_server
 

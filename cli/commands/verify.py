@@ -1,4 +1,4 @@
-"""`csdt verify`."""
+"""Find any changed or missing file in a store, and confirm a model from its data."""
 
 from pathlib import Path
 from typing import Annotated
@@ -11,7 +11,7 @@ from csdt_lib.errors import InputError
 app = typer.Typer()
 
 
-@app.command()
+@app.command(help=__doc__)
 def verify(
     store: Annotated[Path, typer.Argument(help="The store.")],
     retrain: Annotated[
@@ -21,7 +21,6 @@ def verify(
     data: Annotated[Path | None, typer.Option(help="Where that data is now.")] = None,
     labels: Annotated[Path | None, typer.Option(help="Where its chargebacks are now.")] = None,
 ) -> None:
-    """Find any changed or missing file in a store, and confirm a model from its data."""
     from csdt_lib.store.layout import RUNS
     from csdt_lib.store.live import find_run, history_of, live_run
     from csdt_lib.store.verifying import faults_of

@@ -10,6 +10,7 @@ from csdt_lib.promotion import checks
 from csdt_lib.promotion.changes import changes_between
 from csdt_lib.promotion.sides import Challenger, Champion, positions_in
 from csdt_lib.promotion.trial import hold_trial
+from csdt_lib.tables.names import name_key
 from csdt_lib.verdict import Promotion, Trial
 
 MIN_SHARE_OF_ROWS = 0.5
@@ -35,7 +36,8 @@ def decide(
             trial = hold_trial(challenger, champion)
         except InputError as error:
             objections.append(f"It cannot be tried against the live model: {error}")
-        objections += _lost(trial) if trial else ()
+        if lost := list(_lost(trial) if trial else ()):
+            objections += [*lost, *_now_ignored(challenger, champion)]
         if trial is None or trial.champion.refitted:
             objections += _untried_on_too_few_rows(challenger, champion)
         merit = _score(trial) if trial else "It has the live model's recipe, and few rows are new."
@@ -71,6 +73,16 @@ def _lost(trial: Trial) -> Iterator[str]:
         return  # doing nothing cost nothing, so these rows cannot tell the two apart
     if theirs.savings - ours.savings > trial.margin:
         yield f"It is worse than the live model beyond the margin. {_score(trial)}"
+
+
+def _now_ignored(challenger: Challenger, champion: Champion) -> Iterator[str]:
+    """Only a person can tell a leak that was removed from a good column that was lost."""
+    ignored = set(map(name_key, challenger.settings.ignore))
+    if names := [repr(name) for name in champion.model.columns_used if name_key(name) in ignored]:
+        yield (
+            f"The live model reads {', '.join(names)}, now ignored. If that was a leak, the trial "
+            "flatters the live model: promote this run by hand."
+        )
 
 
 def _untried_on_too_few_rows(challenger: Challenger, champion: Champion) -> Iterator[str]:

@@ -11,9 +11,8 @@ from csdt_lib.scoring.inputs import Reader, chargebacks_of, gather_past
 from csdt_lib.scoring.profile import Profile, settled
 from csdt_lib.settings.scoring import ScoreSettings
 from csdt_lib.sources.files import Locator, read_files
-from csdt_lib.sources.labelling import events_of, labels_of
+from csdt_lib.sources.labelling import events_of, with_labels
 from csdt_lib.sources.plan import LONG_AGO, Period
-from csdt_lib.tables.names import name_in
 from csdt_lib.tables.spellings import Spelling
 
 
@@ -32,8 +31,9 @@ def prepared_table(
     ever = Period(LONG_AGO, datetime(2200, 1, 1))
     files = locate(settings.data, ever)
     table, _ = read_files(files, plan, ever, known=reader.spellings)
-    labels = labels_of(table, plan, chargebacks_of(plan, reader, locate, ever))
-    if with_features:
-        past = gather_past(files, with_features, model.positive, reader, locate, scratch())
-        table = table.assign(**past.features(events_of(table, plan, None, model.positive)))
-    return table.assign(**{name_in(table, plan.target): labels})
+    labelled = with_labels(table, plan, chargebacks_of(plan, reader, locate, ever))
+    if not with_features:
+        return labelled
+    past = gather_past(files, with_features, model.positive, reader, locate, scratch())
+    made = past.features(events_of(table, plan, None, model.positive))
+    return pd.concat([labelled.drop(columns=made.columns, errors="ignore"), made], axis=1)

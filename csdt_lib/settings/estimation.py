@@ -29,7 +29,9 @@ class JudgingSettings(GroupSettings):
     current: Annotated[
         str | None, Flag(EVALUATION, "The team's own decisions, to compare with.", "COL")
     ] = None
-    segment: Annotated[tuple[str, ...], Flag(EVALUATION, "Give results by it.", "COL")] = ()
+    segment: Annotated[
+        tuple[str, ...], Flag(EVALUATION, "A column to give results by.", "COL")
+    ] = ()
 
     @property
     def columns(self) -> list[str]:
@@ -45,8 +47,8 @@ class EstimationSettings(JudgingSettings):
         Flag(EVALUATION, "How rows are held out.", default="out-of-time with a time, else kfold"),
     ] = None
     folds: Annotated[int, Flag(EVALUATION, "Folds, or out-of-time tests.")] = Field(5, ge=1, le=100)
-    rounds: Annotated[int, Flag(EVALUATION, "For subsampling and the bootstraps.")] = Field(
-        20, ge=2, le=1000
+    rounds: Annotated[int, Flag(EVALUATION, "Repeats, for subsampling and the bootstraps.")] = (
+        Field(20, ge=2, le=1000)
     )
     stratify: Annotated[bool, Flag(EVALUATION, "Keep the class shares in random splits.")] = True
     train_span: Annotated[

@@ -36,10 +36,14 @@ Separator = Annotated[str, AfterValidator(_is_a_separator)]
 
 class ReadingSettings(Settings):
     decimal: Annotated[Mark | None, Flag(READING, "The decimal mark, for 1,234.")] = None
-    date_order: Annotated[DateOrder | None, Flag(READING, "For 03/04/2026.")] = None
-    separator: Annotated[Separator | None, Flag(READING, "Between fields.", "CHAR")] = None
+    date_order: Annotated[
+        DateOrder | None, Flag(READING, "The order of day and month, for 03/04/2026.")
+    ] = None
+    separator: Annotated[
+        Separator | None, Flag(READING, "The character between fields.", "CHAR")
+    ] = None
     encoding: Annotated[
-        Encoding | None, Flag(READING, "If not Unicode or Windows-1252.", "NAME")
+        Encoding | None, Flag(READING, "The text's encoding, if it cannot be told.", "NAME")
     ] = None
     sheet: Annotated[str | None, Flag(READING, "The sheet of a workbook.", "NAME")] = None
     as_text: Annotated[tuple[str, ...], Flag(READING, "A column of levels.", "COL")] = ()

@@ -17,8 +17,7 @@ from csdt_lib.settings.models import (
 )
 
 MODEL, TEXTBOOK, C50, MANY = "Model", "Textbook trees and c50", "c50", "Ensembles"
-LOOKUPS = "Look-ups: each has a [lookups.COL] in the --config file"
-_NAMES = ", ".join(get_args(ModelName)[1:])
+LOOKUPS = "Look-ups: each is priced in the --config file"
 
 
 def _option(**limits: Any) -> Any:
@@ -30,9 +29,9 @@ class LearnerSettings(Settings):
     costs: CostSettings = CostSettings()
     lookups: Lookups = Field(default_factory=dict)
     ignore: Annotated[tuple[str, ...], Flag("Data", "A column not to learn from.", "COL")] = ()
-    model: Annotated[
-        ModelName, Flag(MODEL, f"auto picks a tree or a scorecard. Or {_NAMES}.", "NAME")
-    ] = "auto"
+    model: Annotated[ModelName, Flag(MODEL, "What to learn; auto picks a tree or a scorecard.")] = (
+        "auto"
+    )
     max_splits: Annotated[
         int | None, Flag(MODEL, "The most tests, for auto and scorecard.", default=32)
     ] = _option(ge=1, le=256)
@@ -42,36 +41,47 @@ class LearnerSettings(Settings):
     max_tables: Annotated[
         int | None, Flag(MODEL, "The most level tables, for auto, tree and scorecard.", default=2)
     ] = _option(ge=0, le=2)
-    taught: Annotated[bool | None, Flag(MODEL, "Learn from a booster, for tree.")] = _option()
+    taught: Annotated[
+        bool | None, Flag(MODEL, "Learn from a booster's probabilities, for tree.")
+    ] = _option()
     rules: Annotated[bool | None, Flag(MODEL, "Turn a tree into a rule set.")] = _option()
-    rising: Annotated[tuple[str, ...], Flag(MODEL, "Risk may only rise with it.", "COL")] = ()
-    falling: Annotated[tuple[str, ...], Flag(MODEL, "Risk may only fall with it.", "COL")] = ()
-    seed: Annotated[int, Flag(MODEL, "One seed, one model.")] = Field(0, ge=0, lt=2**32)
+    rising: Annotated[
+        tuple[str, ...], Flag(MODEL, "A column with which risk may only rise.", "COL")
+    ] = ()
+    falling: Annotated[
+        tuple[str, ...], Flag(MODEL, "A column with which risk may only fall.", "COL")
+    ] = ()
+    seed: Annotated[int, Flag(MODEL, "The same rows, settings and seed give the same model.")] = (
+        Field(0, ge=0, lt=2**32)
+    )
     n_jobs: Annotated[int | None, Flag(MODEL, "Threads; by default all cores.")] = Field(None, ge=1)
 
     splits: Annotated[
-        Literal["binary", "multiway", "grouped"] | None, Flag(TEXTBOOK, "On text; not for c50.")
+        Literal["binary", "multiway", "grouped"] | None,
+        Flag(TEXTBOOK, "How text is split; not for c50."),
     ] = _option()
-    pruning: Annotated[
-        Pruning | None, Flag(TEXTBOOK, ", ".join(get_args(Pruning)) + ".", "NAME")
-    ] = _option()
-    severity: Annotated[float | None, Flag(TEXTBOOK, "Of pessimistic pruning.", default=75)] = (
-        _option(ge=0, le=100)
-    )
+    pruning: Annotated[Pruning | None, Flag(TEXTBOOK, "How the tree is cut back.")] = _option()
+    severity: Annotated[
+        float | None, Flag(TEXTBOOK, "How hard pessimistic pruning cuts.", default=75)
+    ] = _option(ge=0, le=100)
     min_records: Annotated[int | None, Flag(TEXTBOOK, "The rows that two branches must hold.")] = (
         _option(ge=1)
     )
-    max_depth: Annotated[int | None, Flag(TEXTBOOK, "Not for c50.")] = _option(ge=1, le=100)
+    max_depth: Annotated[int | None, Flag(TEXTBOOK, "The most tests on one path; not for c50.")] = (
+        _option(ge=1, le=100)
+    )
     exact: Annotated[bool | None, Flag(TEXTBOOK, "Try every cut.")] = _option()
 
-    trials: Annotated[int | None, Flag(C50, "Boost; 10 is usual.")] = _option(ge=1, le=100)
+    trials: Annotated[int | None, Flag(C50, "Rounds of boosting; 10 is usual.")] = _option(
+        ge=1, le=100
+    )
     grouping: Annotated[bool | None, Flag(C50, "Let levels share a branch.", default=True)] = (
         _option()
     )
     winnow: Annotated[bool | None, Flag(C50, "First drop unhelpful columns.")] = _option()
-    favour: Annotated[Literal["accuracy", "generality"] | None, Flag(C50, "The simple mode.")] = (
-        _option()
-    )
+    favour: Annotated[
+        Literal["accuracy", "generality"] | None, Flag(C50, "What the simple mode aims at.")
+    ] = _option()
     noise: Annotated[float | None, Flag(C50, "The simple mode: wrong labels, in percent.")] = (
         _option(ge=0, le=100)
     )
@@ -79,9 +89,10 @@ class LearnerSettings(Settings):
         bool | None, Flag(C50, "Send a missing value down every branch.", default=True)
     ] = _option()
 
-    trees: Annotated[int | None, Flag(MANY, "How many.")] = _option(ge=1, le=10_000)
+    trees: Annotated[int | None, Flag(MANY, "How many trees or rounds.")] = _option(ge=1, le=10_000)
     vote: Annotated[
-        Literal["soft", "hard", "savings"] | None, Flag(MANY, "For bagging, forest and voting.")
+        Literal["soft", "hard", "savings"] | None,
+        Flag(MANY, "How the members' answers are combined."),
     ] = _option()
     members: Annotated[
         tuple[SingleModel, ...] | None, Flag(MANY, "A model to combine.", "NAME")
@@ -89,7 +100,7 @@ class LearnerSettings(Settings):
 
     time_price: Annotated[Amount, Flag(LOOKUPS, "What a unit of delay costs.", "COST")] = 0.0
     strategy: Annotated[
-        Strategy | None, Flag(LOOKUPS, ", ".join(get_args(Strategy)) + ".", "NAME", "combined")
+        Strategy | None, Flag(LOOKUPS, "How look-ups are ordered.", default="combined")
     ] = None
     lookup_budget: Annotated[
         Amount | None, Flag(LOOKUPS, "The most that a row may pay.", "COST")

@@ -50,6 +50,12 @@ def today(timezone: str) -> date:
 DatabaseUrl = Annotated[str, AfterValidator(_holds_no_password)]
 Zone = Annotated[str, AfterValidator(_is_a_zone)]
 Workers = Annotated[str, BeforeValidator(str), AfterValidator(_is_workers_or_scheduler)]
+Data = Annotated[
+    Path, Flag(SOURCE, "A file, a folder or glob of files, or a .sql query.", is_argument=True)
+]
+Database = Annotated[
+    DatabaseUrl | None, Flag(SOURCE, "The SQLAlchemy URL for .sql files; no password.", "URL")
+]
 
 
 class ServiceSettings(Settings):
@@ -57,12 +63,15 @@ class ServiceSettings(Settings):
 
     model_config = ConfigDict(hide_input_in_errors=True)  # it may be a password
 
-    database: Annotated[
-        DatabaseUrl | None, Flag(SOURCE, "The SQLAlchemy URL for .sql files; no password.", "URL")
-    ] = None
+    database: Database = None
     password_secret: Annotated[
         str | None,
-        Flag(SOURCE, "The Prefect secret with its password.", "NAME", f"${PASSWORD_VARIABLE}"),
+        Flag(
+            SOURCE,
+            "A Prefect secret with the database's password.",
+            "NAME",
+            f"${PASSWORD_VARIABLE}",
+        ),
     ] = None
     dask: Annotated[
         Workers | None, Flag(RUN, "A number of Dask workers, or a scheduler's address.", "N|URL")
@@ -73,9 +82,7 @@ class ServiceSettings(Settings):
 
 
 class OperationSettings(ServiceSettings):
-    data: Annotated[
-        Path, Flag(RUN, "A file, a folder or glob of files, or a .sql query.", is_argument=True)
-    ]
+    data: Data
     out: Annotated[Path, Flag(RUN, "Where runs are kept.", "STORE")]
 
     window: Annotated[
@@ -100,7 +107,7 @@ class OperationSettings(ServiceSettings):
         Span | None, Flag(PROMOTION, "The newest period, to judge on.", "SPAN", "a tenth of rows")
     ] = None
     trial_from: Annotated[
-        NaiveDatetime | None, Flag(PROMOTION, "Its exact start, to repeat a run.", "TIME")
+        NaiveDatetime | None, Flag(PROMOTION, "The trial's exact start, to repeat a run.", "TIME")
     ] = None
     margin: Annotated[float, Flag(PROMOTION, "How much lower savings may be, and go live.")] = (
         Field(0.05, ge=0, le=1)

@@ -71,9 +71,9 @@ class PreparationSettings(GroupSettings):
     must_keep: Annotated[tuple[str, ...], Flag(REDUCTION, "A column never to drop.", "COL")] = ()
     reduct: Annotated[Reduct, Flag(REDUCTION, "What the kept columns preserve.")] = "held_out"
     discretiser: Annotated[Discretiser, Flag(REDUCTION, "How numbers are cut.")] = "frequency"
-    bins: Annotated[int, Flag(REDUCTION, "For frequency and width.")] = Field(
-        BINS, ge=2, le=MAX_BINS
-    )
+    bins: Annotated[
+        int, Flag(REDUCTION, "Parts to cut a number into, for frequency and width.")
+    ] = Field(BINS, ge=2, le=MAX_BINS)
     beta: Annotated[
         float | None, Flag(REDUCTION, "A block's purity, for variable_precision.", default=BETA)
     ] = Field(None, gt=0.5, le=1)
@@ -81,7 +81,8 @@ class PreparationSettings(GroupSettings):
         float | None, Flag(REDUCTION, "Bits that may be lost, for entropy.", default=0)
     ] = Field(None, ge=0, allow_inf_nan=False)
     defer_cost: Annotated[
-        float | None, Flag(REDUCTION, "Of deciding later, for decision_cost and total_cost.")
+        float | None,
+        Flag(REDUCTION, "The cost of deciding later, for decision_cost and total_cost."),
     ] = Field(None, allow_inf_nan=False)
     price_power: Annotated[
         float | None, Flag(REDUCTION, "How much prices count, for test_cost.", default=1)

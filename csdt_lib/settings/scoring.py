@@ -1,4 +1,4 @@
-"""One run of scoring, and the schedules of `csdt serve`."""
+"""One run of scoring."""
 
 from datetime import date
 from pathlib import Path
@@ -8,18 +8,30 @@ from pydantic import Field
 
 from csdt_lib.settings.base import Flag
 from csdt_lib.settings.intake import ReadingSettings
-from csdt_lib.settings.operation import SOURCE, ServiceSettings, Zone
+from csdt_lib.settings.operation import SOURCE, Data, ServiceSettings, Zone
 
 OUTPUT = "Output"
 BUDGET = "Budget"
 AS_TRAINED = "as in training"
 
 
-class ScoreSettings(ReadingSettings, ServiceSettings):
+class ApplyingSettings(ReadingSettings):
+    """A saved model, and new rows to put before it."""
+
     model: Annotated[Path, Flag(SOURCE, "A store, a run folder or a model.json.", is_argument=True)]
-    data: Annotated[
-        Path, Flag(SOURCE, "A file, a folder or glob of files, or a .sql query.", is_argument=True)
-    ]
+    data: Data
+    history: Annotated[
+        Path | None, Flag(SOURCE, "Earlier rows, for history features.", default=AS_TRAINED)
+    ] = None
+    labels: Annotated[Path | None, Flag(SOURCE, "A table of chargebacks.", default=AS_TRAINED)] = (
+        None
+    )
+    budget: Annotated[int | None, Flag(BUDGET, "The most alerts a day.", default=AS_TRAINED)] = (
+        Field(None, ge=1)
+    )
+
+
+class ScoreSettings(ApplyingSettings, ServiceSettings):
     out: Annotated[Path | None, Flag(OUTPUT, "The .csv, .parquet or .xlsx to write.", "FILE")] = (
         None
     )
@@ -27,18 +39,9 @@ class ScoreSettings(ReadingSettings, ServiceSettings):
     queue: Annotated[Path | None, Flag(OUTPUT, "The alerts alone, best first.", "FILE")] = None
     keep: Annotated[tuple[str, ...], Flag(OUTPUT, "A column to copy, beside ids.", "COL")] = ()
 
-    budget: Annotated[int | None, Flag(BUDGET, "The most alerts a day.", default=AS_TRAINED)] = (
-        Field(None, ge=1)
-    )
     time: Annotated[str | None, Flag(BUDGET, "When each row happened.", "COL", AS_TRAINED)] = None
     group: Annotated[str | None, Flag(BUDGET, "Each row's card.", "COL", AS_TRAINED)] = None
 
-    history: Annotated[
-        Path | None, Flag(SOURCE, "Earlier rows, for history features.", default=AS_TRAINED)
-    ] = None
-    labels: Annotated[
-        Path | None, Flag(SOURCE, "Chargebacks, for history features.", default=AS_TRAINED)
-    ] = None
     day: Annotated[
         date | None, Flag(SOURCE, "Fills {day} in paths, and bounds a query.", "DATE", "yesterday")
     ] = None

@@ -16,18 +16,11 @@ from csdt_lib.sources.plan import Period, Plan
 from csdt_lib.tables.formats.c50 import files as c50_files
 from csdt_lib.tables.mapped import compact
 from csdt_lib.tables.names import matching_names, name_in
-from csdt_lib.tables.reading import read_described
+from csdt_lib.tables.reading import read_columns
 from csdt_lib.tables.spellings import Hints, Spelling
 from csdt_lib.tables.times import local_times
 
 Columns = dict[str, pd.Series]
-
-
-def read_columns(
-    path: Path, known: Mapping[str, Spelling], *, hints: Hints
-) -> Iterator[tuple[pd.Series, Spelling | None]]:
-    table, spelt = read_described(path, known, hints=hints)
-    return ((table.pop(name), spelt.get(name)) for name in list(table.columns))
 
 
 def is_query(path: Path) -> bool:

@@ -14,7 +14,7 @@ from csdt_lib.settings import TrainSettings
 from csdt_lib.settings.durations import duration
 from csdt_lib.sources.features import history_features
 from csdt_lib.sources.files import is_query, read_files
-from csdt_lib.sources.labelling import Chargebacks, events_of, labels_of
+from csdt_lib.sources.labelling import Chargebacks, events_of, with_labels
 from csdt_lib.sources.plan import Period, Plan, midnight
 from csdt_lib.tables.columns import Integers
 from csdt_lib.tables.labels import labelled_rows
@@ -132,7 +132,7 @@ def _labelled(
             raise InputError(f"The payments have no values in {plan.label_id!r}, their --label-id.")
         chargebacks = Chargebacks.read(label_files, plan, ids, before=midnight(as_of))
     target = name_in(table, plan.target)
-    rows = table.assign(**{target: labels_of(table, plan, chargebacks)})
+    rows = with_labels(table, plan, chargebacks)
     if plan.features.names:
         positive = (
             1 if chargebacks else labelled_rows(rows[[target]], target, plan.positive).positive

@@ -54,6 +54,11 @@ def labels_of(table: pd.DataFrame, plan: Plan, chargebacks: Chargebacks | None) 
     return labels
 
 
+def with_labels(table: pd.DataFrame, plan: Plan, chargebacks: Chargebacks | None) -> pd.DataFrame:
+    labels = labels_of(table, plan, chargebacks).rename(target := name_in(table, plan.target))
+    return pd.concat([table.drop(columns=target, errors="ignore"), labels], axis=1)
+
+
 def events_of(
     table: pd.DataFrame, plan: Plan, chargebacks: Chargebacks | None, positive: Label
 ) -> pd.DataFrame:

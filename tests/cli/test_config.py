@@ -2,7 +2,7 @@ import pytest
 import typer
 
 from csdt.cli.config import read_settings
-from csdt.cli.main import app
+from csdt.cli.main import app_for
 from csdt_lib.errors import InputError
 from csdt_lib.settings import TrainSettings
 from csdt_lib.settings.costs import CostSettings
@@ -90,7 +90,8 @@ def test_a_bad_file_is_refused_by_name(config, text, message):
 
 
 def test_every_setting_has_a_flag():
-    flags = {parameter.name for parameter in typer.main.get_command(app).commands["train"].params}
+    train = typer.main.get_command(app_for(["train"])).commands["train"]
+    flags = {parameter.name for parameter in train.params}
     costs = {f"cost_{cell}" for cell in ("fn", "fp", "tp", "tn")}
     only_in_files = {"compare", "costs", "features", "lookups"}
     assert flags - {"config"} == (set(TrainSettings.model_fields) - only_in_files) | costs

@@ -31,6 +31,14 @@ class Suspect(Result):
     column: str
     explained: float
     """The share of the label's entropy that it removes, on held-out rows."""
+    marked: float = 0
+    """The share of the cases that its blanks or its levels single out, with almost no other row."""
+
+    @property
+    def in_words(self) -> str:
+        if self.marked:
+            return f"{self.column!r} alone marks {self.marked:.0%} of the cases, and few other rows"
+        return f"{self.column!r} alone explains {self.explained:.0%} of the label"
 
 
 class Evaluation(Figures):

@@ -57,3 +57,23 @@ def test_a_copy_of_a_label_of_many_classes_is_a_suspect():
     labels = pd.Series(RANDOM.integers(12, size=ROWS))
     table = pd.DataFrame({"code": labels * 10, "half": labels % 2})
     assert [each.column for each in suspects(table, labels)] == ["code"]
+
+
+def test_what_is_filled_in_on_some_frauds_alone_is_a_suspect_but_a_large_amount_is_not():
+    random = np.random.default_rng(0)
+    fraud = random.random(ROWS) < 0.05
+    noted = fraud & (random.random(ROWS) < 0.5)
+    leaks = {
+        "note": np.where(noted, [f"case {n}" for n in range(ROWS)], " "),
+        "days_to_dispute": np.where(noted, random.random(ROWS), np.nan),
+        "settled": np.where(noted, np.nan, random.random(ROWS)),
+        "status": np.where(noted, "disputed", random.choice(["open", "closed"], ROWS)),
+    }
+    honest = {
+        "amount": random.random(ROWS) + noted,
+        "risky_shop": np.where(noted | (random.random(ROWS) < 0.01), "a", "b"),
+    }
+    found = suspects(pd.DataFrame(leaks | honest), pd.Series(fraud))
+    assert {each.column: each.marked for each in found} == dict.fromkeys(
+        leaks, noted.sum() / fraud.sum()
+    )

@@ -79,6 +79,7 @@ def test_the_trial_prices_both_models_on_the_withheld_rows():
         cost = np.where(model.predict(rows) == 1, 5, rows.amount * rows.is_fraud).sum()
         assert (side.money_saved, side.refitted) == (pytest.approx(baseline - cost), False)
     assert verdict.outcome == "refused"
+    assert "The live model reads 'risk', now ignored" in verdict.reasons[-1]
     assert verdict.changes.columns_removed[0] == "risk"
 
 
