@@ -4,7 +4,9 @@ from pathlib import Path
 
 import pytest
 from markdown_it import MarkdownIt
+from typer.main import get_command
 
+from csdt.cli.main import app
 from csdt.data_contracts.contract import Contract
 from csdt_lib.model.definition import Definition
 from csdt_lib.run_record import RunRecord
@@ -47,6 +49,26 @@ def test_every_link_resolves():
 def test_the_readme_links_to_every_page_and_every_picture_is_shown():
     assert set(ROOT.glob("docs/**/*.md")) <= {file for file, _ in links(ROOT / "README.md")}
     assert set(ROOT.glob("docs/images/*")) <= {file for page in PAGES for file, _ in links(page)}
+
+
+def flags_of(command):
+    own = (flag for each in command.params for flag in (*each.opts, *each.secondary_opts))
+    return {"--help", *own}.union(*map(flags_of, getattr(command, "commands", {}).values()))
+
+
+def test_every_flag_in_the_text_is_one_of_the_commands():
+    manual = (page for page in PAGES if page.stem not in ("benchmarks", "measurements"))
+    named = {
+        flag for page in manual for flag in re.findall(r"`(--[a-z-]+\w)[` ]", page.read_text())
+    }
+    assert named - flags_of(get_command(app)) == set()
+
+
+def test_every_script_that_is_named_exists():
+    text = "".join(page.read_text() for page in PAGES)
+    scripts = re.findall(r"\b((?:benchmarks|tests)/[\w/]+)\.py", text)
+    scripts += [each.replace(".", "/") for each in re.findall(r"-m (benchmarks[\w.]+)", text)]
+    assert [each for each in scripts if not (ROOT / f"{each}.py").exists()] == []
 
 
 def test_no_example_escapes_being_run_by_naming_another_language():
