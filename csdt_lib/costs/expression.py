@@ -31,9 +31,11 @@ _ARITHMETIC: dict[str, Callable[..., Any]] = {
     "abs": np.abs,
 }
 _NAME = re.compile(r"`(?P<quoted>[^`]+)`|(?<![\w.])(?P<bare>[^\W\d]\w*+)(?!\s*\()")
+_BARE_NAME = r"(?!(?:abs|min|max) *\()[^\W\d][^-+*/(),`]*(?: \([^()`]*\))?"  # as in Amount (EUR)
 _SYNTAX = (
     "Use numbers, column names, + - * /, brackets, min, max and abs. "
-    "Put a name that has spaces or signs in `backticks`."
+    "Put a name that has spaces or signs in backticks and, in a shell, single quotes: "
+    "'2 * `Amount (EUR)`'."
 )
 
 
@@ -139,7 +141,7 @@ def _parse_text(text: str) -> Term:
         raise InputError(
             f"A cost is written in 1 to {MAX_EXPRESSION_LENGTH} characters, not {len(text)}."
         )
-    if re.fullmatch(r"[^\W\d][^-+*/(),`]*", text):
+    if re.fullmatch(_BARE_NAME, text):
         return text
     try:
         term = _term(*_syntax_tree(text))

@@ -128,7 +128,9 @@ def _findings(
     return dict(found) | {
         "intervals": intervals(judged, found, units, tested_to_trained),
         "classification": classification(judged),
-        "ranked": ranked(judged.truth, judged.ranking) if judged.ranking.is_defined else None,
+        "ranked": ranked(judged.truth, judged.ranking, found.prices + found.waiting)
+        if judged.ranking.is_defined
+        else None,
         "calibration": calibration(judged),
         "card_precision": cards,
         "wrong_costs": wrong_costs(judged),

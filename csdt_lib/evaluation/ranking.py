@@ -71,15 +71,18 @@ def average_precision_of(hits: Floats, others: Floats) -> Floats:
     return np.asarray((hits * precision).sum(axis=-1) / hits.sum(axis=-1))
 
 
-def ranked(truth: Truth, ranking: Ranking) -> Ranked:
+def ranked(truth: Truth, ranking: Ranking, bills: float = 0) -> Ranked:
+    """The `bills` for look-ups are paid to learn the risks, however few rows are then reviewed."""
     if_flagged = truth.costs[:, truth.positive]
     gain, ones = truth.if_passed - if_flagged, np.ones(len(if_flagged))
 
     def running(values: Floats | Flags, steps: Integers | Flags = ranking.step) -> Floats:
         return np.append(0, np.bincount(steps, truth.weights * values).cumsum())
 
-    def curve(values: Floats | Flags, steps: Integers | Flags = ranking.step) -> Series:
-        rows, totals = running(ones, steps), running(values, steps)
+    def curve(
+        values: Floats | Flags, steps: Integers | Flags = ranking.step, start: float = 0
+    ) -> Series:
+        rows, totals = running(ones, steps), start + running(values, steps)
         return tuple(np.interp(REVIEWED * rows[-1], rows, totals).round(6).tolist())
 
     rows, hits, loss = running(ones), running(truth.is_case), truth.total(truth.loss)
@@ -97,15 +100,15 @@ def ranked(truth: Truth, ranking: Ranking) -> Ranked:
             reviewed=REVIEWED.tolist(),
             cases=curve(truth.is_case / hits[-1]),
             money=curve(truth.loss / loss) if loss else None,
-            outlay=curve(if_flagged),
-            profit=curve(gain),
+            outlay=curve(if_flagged, start=bills),
+            profit=curve(gain, start=-bills),
             perfect_outlay=curve(if_flagged, ~truth.is_case),
             perfect_profit=curve(gain, ~truth.is_case),
         ),
         deciles=tuple(map(decile, np.diff(tenths), np.diff(found))),
         cumulative_deciles=tuple(map(decile, tenths[1:], found[1:])),
         thresholds=THRESHOLDS.tolist(),
-        cost_at_threshold=(truth.total(truth.if_passed) - profit).round(6).tolist(),
+        cost_at_threshold=(truth.total(truth.if_passed) + bills - profit).round(6).tolist(),
     )
 
 

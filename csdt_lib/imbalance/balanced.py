@@ -37,6 +37,10 @@ class Balanced:
     def is_resampled(self) -> bool:
         return self.summary.method != "threshold"
 
+    @property
+    def is_ensemble(self) -> bool:
+        return self.summary.method == "boosting" or len(self.plans) > 1
+
     def undone(self) -> "Balanced":
         """The same rows and threshold rule with no resampling, to compare."""
         summary = self.summary.model_copy(update={"method": "threshold"})

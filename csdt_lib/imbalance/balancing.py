@@ -6,17 +6,15 @@ from csdt_lib.costs.leaks import refuse_leaking_costs
 from csdt_lib.errors import InputError
 from csdt_lib.estimators.base import Classifier
 from csdt_lib.imbalance.balanced import Balanced
-from csdt_lib.imbalance.costing import plan_by_cost
 from csdt_lib.imbalance.fitting import costs_of, fit_planned
-from csdt_lib.imbalance.neighbours import progress
 from csdt_lib.imbalance.plan import Plan
 from csdt_lib.imbalance.rows import Rows
+from csdt_lib.imbalance.sampler import Pool, progress, sampler_named
 from csdt_lib.imbalance.summary import Balance, ClassRows, Trial
 from csdt_lib.lookups.billing import replay
 from csdt_lib.settings.preparation import Imbalance, PreparationSettings
 from csdt_lib.tables.columns import Flags, Floats, feature_names
 
-BAGGING_MEMBERS = 10
 VALIDATION_PARTS = 4  # one of them places the threshold
 QUICK_SAMPLERS: tuple[Imbalance, ...] = ("under", "over", "smote", "hybrid")
 TRIAL_FOLDS = 3
@@ -34,6 +32,8 @@ def balance_rows(given: Rows, learner: Classifier, settings: PreparationSettings
         trials = _trials(real, learner, settings)
         clear = [trial for trial in trials if trial.money_gained > trial.money_needed]
         method = max(clear, key=lambda trial: trial.money_gained).method if clear else "threshold"
+    elif settings.class_ratio and not sampler_named(method).takes_ratio:
+        raise InputError(f"class_ratio (--class-ratio) suits samplers that resize, not {method}.")
     plans = _plans(method, real, learner, settings.class_ratio)
     if plans:  # The learner will not meet the real rows.
         for code in range(len(real.classes)):
@@ -68,19 +68,11 @@ def _validation_rows(given: Rows, settings: PreparationSettings, seed: int) -> F
 def _plans(
     method: Imbalance, real: Rows, learner: Classifier, ratio: float | None
 ) -> tuple[Plan, ...]:
-    seed = learner.random_state
-    if method in ("threshold", "boosting"):
-        return ()
-    if method == "cost_proportionate":
-        return (plan_by_cost(real, costs_of(learner, real), learner.positive, seed),)
-
-    from csdt_lib.imbalance.samplers import Sampler  # Only now is imblearn worth loading.
-
     features = real.features[feature_names(real.features, learner.ignore)]
-    if method == "bagging":
-        seeds = np.random.SeedSequence(seed).generate_state(BAGGING_MEMBERS).tolist()
-        return tuple(Sampler(features, real.codes, ratio or 1, s).plan("under") for s in seeds)
-    return (Sampler(features, real.codes, ratio, seed).plan(method),)
+    pool = Pool(
+        real, features, costs_of(learner, real), learner.positive, ratio, learner.random_state
+    )
+    return tuple(sampler_named(method).plans(pool))
 
 
 def _class_rows(real: Rows, method: Imbalance, plans: tuple[Plan, ...]) -> tuple[ClassRows, ...]:

@@ -4,14 +4,16 @@ import numpy as np
 from sklearn.base import clone
 
 from csdt_lib.costs.costs import Costs, Label
+from csdt_lib.errors import InputError
 from csdt_lib.estimators.base import Classifier
 from csdt_lib.estimators.readable import Alternatives, ReadableClassifier
+from csdt_lib.estimators.textbook.price_aware import PriceAwareTreeClassifier
 from csdt_lib.imbalance.balanced import Balanced
 from csdt_lib.imbalance.boosting import UndersampledBooster
-from csdt_lib.imbalance.neighbours import progress
 from csdt_lib.imbalance.plan import Plan
 from csdt_lib.imbalance.priors import corrected
 from csdt_lib.imbalance.rows import Rows
+from csdt_lib.imbalance.sampler import progress, sampler_named
 from csdt_lib.imbalance.thresholds import with_threshold
 from csdt_lib.model.combining import mean_of
 from csdt_lib.model.model import Model
@@ -22,9 +24,14 @@ SHARED_PARAMETERS = ("costs", "ignore", "positive", "monotone", "n_jobs", "rando
 
 def fit_balanced(learner: Classifier, balanced: Balanced) -> Model:
     """The learner must name its positive class. It is left unfitted."""
+    if balanced.is_ensemble and getattr(learner, "lookup_budget", None) is not None:
+        raise InputError(
+            f"After {balanced.summary.method}, every row buys all the look-ups that the model "
+            "reads, so lookup_budget cannot be kept. Choose another sampler."
+        )
     if balanced.summary.method == "boosting":
         model = _boosted(learner, balanced.real)
-    elif balanced.summary.method == "bagging":
+    elif balanced.is_ensemble:
         model = _bagged(learner, balanced)
     else:
         model = fit_planned(learner, balanced.real, *balanced.plans)
@@ -35,8 +42,7 @@ def fit_with_alternatives(
     learner: Classifier, balanced: Balanced
 ) -> tuple[Model, Alternatives | None]:
     """What `fit_balanced` gives, and that fit's smaller models and black box, if it has them."""
-    is_ensemble = balanced.summary.method in ("bagging", "boosting")
-    if is_ensemble or not isinstance(learner, ReadableClassifier):
+    if balanced.is_ensemble or not isinstance(learner, ReadableClassifier):
         return fit_balanced(learner, balanced), None
     keeping = clone(learner).set_params(keep_alternatives=True)
     found = _fitted(keeping, balanced.real, *balanced.plans).alternatives_
@@ -92,14 +98,17 @@ def _restored(model: Model, learner: Classifier, real: Rows, plan: Plan | None =
 
 
 def _bagged(learner: Classifier, balanced: Balanced) -> Model:
-    members = []
+    members, title = [], sampler_named(balanced.summary.method).title
     for number, plan in enumerate(balanced.plans, 1):
-        progress.debug(f"Balanced bagging: member {number} of {len(balanced.plans)}")
+        progress.debug(f"{title}: member {number} of {len(balanced.plans)}")
         members.append(fit_planned(learner, balanced.real, plan))
-    return mean_of(members).replaced(title="Balanced bagging")
+    bagged = mean_of([each.replaced(tariff=None) for each in members])
+    return bagged.replaced(title=title, tariff=members[0].tariff)
 
 
 def _boosted(learner: Classifier, real: Rows) -> Model:
     booster = UndersampledBooster(**{name: getattr(learner, name) for name in SHARED_PARAMETERS})
-    model = fit_planned(booster, real).replaced(title="Undersampled boosting")
+    model = fit_planned(booster, real).replaced(title=sampler_named("boosting").title)
+    if isinstance(learner, PriceAwareTreeClassifier) and learner.lookups:
+        model = model.replaced(tariff=learner.tariff())  # it still pays for the columns it reads
     return corrected(model, real, np.bincount(real.codes) / len(real.codes), {})

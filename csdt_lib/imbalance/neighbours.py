@@ -1,21 +1,21 @@
 """Exact nearest neighbours among rows of numbers, text and nulls."""
 
-import logging
 import time
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from sklearn.base import BaseEstimator
 from sklearn.neighbors import NearestNeighbors
 
 from csdt_lib.engine.threads import blocks
+from csdt_lib.imbalance.sampler import progress
 from csdt_lib.tables.columns import Floats, Integers, is_text, level_names, numbers
 
 MAX_LEVELS = 16
 FIRST_SIEVE_ROWS = 256
 PAIRS_PER_BATCH = 200_000_000  # about half a second
 LONG_WAIT_SECONDS = 5
-
-progress = logging.getLogger("csdt.progress")
 
 
 def points_of(table: pd.DataFrame) -> Floats:
@@ -52,6 +52,28 @@ def neighbours_on_borders(points: Floats, codes: Integers, count: int) -> Intege
     neighbours = np.repeat(np.arange(len(points))[:, None], found.shape[1], axis=1)
     neighbours[searched] = found
     return neighbours
+
+
+class KnownNeighbours(BaseEstimator):  # type: ignore[misc]
+    """Neighbours found beforehand, behind the interface that imbalanced-learn asks for.
+
+    SMOTE asks about all of its rows at once. ENN asks about some, `by_number`.
+    """
+
+    def __init__(self, nearest: Integers, by_number: bool = False, n_jobs: None = None) -> None:
+        self.nearest = nearest
+        self.by_number = by_number
+        self.n_jobs = n_jobs  # ENN sets it
+
+    def fit(self, rows: Any) -> Self:
+        return self
+
+    def kneighbors(self, rows: Any, return_distance: bool) -> Integers:
+        """Each row is expected to come first among its own neighbours."""
+        asked = rows[:, 0] if self.by_number else np.arange(len(self.nearest))
+        return np.column_stack([asked, self.nearest[asked]])
+
+    kneighbors_graph = kneighbors  # checked for, and never called
 
 
 def _search(among: Floats, queries: Floats, count: int) -> tuple[Floats, Integers]:

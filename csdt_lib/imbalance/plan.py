@@ -9,6 +9,10 @@ from pandas.api.types import is_float_dtype, is_integer_dtype
 
 from csdt_lib.imbalance.rows import Rows
 from csdt_lib.tables.columns import Floats, Integers
+from csdt_lib.tables.mapped import take_rows
+from csdt_lib.tables.values.stored_types import as_frame
+
+_GLANCE = 100  # rows, which mostly settle that a column has fractions
 
 
 class Plan(NamedTuple):
@@ -35,12 +39,20 @@ class Plan(NamedTuple):
 
     def table(self, features: pd.DataFrame, cost_columns: Collection[str]) -> pd.DataFrame:
         """The planned cells. Numbers are interpolated; all else, nulls too, is the parent's."""
-        rows = features.take(self.parent).reset_index(drop=True)
-        if self.step.any():
-            for name, column in features.items():
-                if is_float_dtype(column) or is_integer_dtype(column):
-                    rows[name] = self._interpolated(column, rows[name], name in cost_columns)
-        return rows
+        if not len(moved := np.flatnonzero(self.step)):
+            return take_rows(features, self.parent).reset_index(drop=True)
+        synthetic = self.only(moved)
+
+        def planned(column: pd.Series) -> pd.Series:
+            cells = column.array.take(self.parent)
+            if is_float_dtype(column) or is_integer_dtype(column):
+                shift = synthetic._shift_of(column, column.name in cost_columns)
+                rows = moved[shift != 0]
+                shifted = np.asarray(cells[rows], np.float64) + shift[shift != 0]
+                cells[rows] = pd.Series(shifted, copy=False).astype(column.dtype).array
+            return pd.Series(cells, name=column.name, dtype=column.dtype, copy=False)
+
+        return as_frame(planned(column) for _, column in features.items())
 
     def rows(self, real: Rows, cost_columns: Collection[str]) -> Rows:
         """The planned rows, with their labels and weights."""
@@ -63,13 +75,14 @@ class Plan(NamedTuple):
             shift = self.step * (values[self.partner] - values[self.parent])
         return np.where(np.isfinite(shift), shift, 0.0)
 
-    def _interpolated(self, column: pd.Series, parents: pd.Series, is_cost: bool) -> pd.Series:
+    def _shift_of(self, column: pd.Series, is_cost: bool) -> Floats:
         values = column.to_numpy(np.float64, na_value=np.nan)
-        shift = self._shift(values)
-        if np.array_equal(values, np.rint(values), equal_nan=True):
-            # A fraction among counts or flags would mark a row as synthetic, hence as rare.
-            # But rounding could land a cost's divisor on 0, which no real row has.
-            if is_cost:
-                return parents
-            shift = np.rint(shift)
-        return parents.mask(shift != 0, pd.Series(values[self.parent] + shift).astype(column.dtype))
+        if not (_are_whole(values[:_GLANCE]) and _are_whole(values)):
+            return self._shift(values)
+        # A fraction among counts or flags would mark a row as synthetic, hence as rare.
+        # But rounding could land a cost's divisor on 0, which no real row has.
+        return np.zeros(len(self.step)) if is_cost else np.rint(self._shift(values))
+
+
+def _are_whole(values: Floats) -> bool:
+    return np.array_equal(values, np.rint(values), equal_nan=True)

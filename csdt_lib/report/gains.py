@@ -137,7 +137,7 @@ def _profit(view: View) -> LineChart:
     lines = [
         _line("Cumulative", x, y, "primary"),
         _line("Cases first", x, perfect, "ceiling"),
-        Line("Random", (0, view.span), (0, view.span * profit[-1]), "floor"),
+        Line("Random", (0, view.span), (0, view.span * view.gains.perfect_profit[-1]), "floor"),
     ]
     best = int(y.argmax())
     peak = Callout(x[best], y[best], f"{money(y[best])} at {round_percent(x[best])}")
@@ -147,7 +147,7 @@ def _profit(view: View) -> LineChart:
 
 def _roi(view: View) -> LineChart:
     gains = view.gains
-    overall = gains.profit[-1] / gains.outlay[-1]
+    overall = gains.perfect_profit[-1] / gains.perfect_outlay[-1]  # with no look-ups
     x = view.x[view.at(gains.perfect_outlay, view.x) > 0]
     perfect = view.at(gains.perfect_profit, x) / view.at(gains.perfect_outlay, x)
     lines = [

@@ -1,29 +1,21 @@
-"""Render the report. Each template named `NN_name.html` is one section, in that order."""
+"""Render the report. Each template named `NN_name.html` is one section, in that order.
+
+A template fetches the Python that it needs by itself, as in `code("report.gains")`.
+"""
 
 import base64
 import hashlib
 from fnmatch import fnmatch
 from functools import cache
+from importlib import import_module
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from jinja2.environment import TemplateModule
 
 from csdt_lib.model.model import Model
-from csdt_lib.model.text import points_rule, reading_notes
-from csdt_lib.report import (
-    curves,
-    decision,
-    formats,
-    gains,
-    provenance,
-    readability,
-    rules,
-    scorecard,
-    summary,
-    tree,
-)
-from csdt_lib.run_record import RunRecord, counts_errors
+from csdt_lib.report import formats, summary
+from csdt_lib.run_record import RunRecord
 
 FORMAT_VERSION = 1
 
@@ -72,19 +64,5 @@ def environment() -> Environment:
         auto_reload=False,
     )
     templates.filters.update(formats.FILTERS)
-    templates.globals.update(
-        curves=curves,
-        provenance=provenance,
-        rules=rules,
-        summary=summary,
-        formats=formats,
-        decision=decision,
-        gains=gains,
-        readability=readability,
-        scorecard=scorecard,
-        tree=tree,
-        counts_errors=counts_errors,
-        points_rule=points_rule,
-        reading_notes=reading_notes,
-    )
+    templates.globals.update(formats=formats, code=lambda name: import_module(f"csdt_lib.{name}"))
     return templates

@@ -1,30 +1,20 @@
 """What is done to the training rows and columns before the model learns from them."""
 
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from csdt_lib.settings.base import Flag
+from csdt_lib.settings.choices import choice_of_modules
 from csdt_lib.settings.estimation import GroupSettings
 
 IMBALANCE = "Imbalance"
 REDUCTION = "Column reduction"
 
-Imbalance = Literal[
-    "threshold",
-    "auto",
-    "over",
-    "smote",
-    "under",
-    "tomek",
-    "enn",
-    "hybrid",
-    "smote_tomek",
-    "smote_enn",
-    "cost_proportionate",
-    "bagging",
-    "boosting",
-]
+if TYPE_CHECKING:
+    Imbalance = str
+else:
+    Imbalance = choice_of_modules("imbalance.samplers", "auto")
 Threshold = Literal["per_row", "theoretical", "cheapest", "lift"]
 Reduct = Literal[
     "held_out",
@@ -43,10 +33,6 @@ BETA = 0.95
 
 # The settings that serve only some choices of another setting.
 _SERVES = {
-    "class_ratio": (
-        "imbalance",
-        ("auto", "over", "smote", "under", "hybrid", "smote_tomek", "smote_enn", "bagging"),
-    ),
     "alert_share": ("threshold", ("lift",)),
     "beta": ("reduct", ("variable_precision",)),
     "entropy_tolerance": ("reduct", ("entropy",)),

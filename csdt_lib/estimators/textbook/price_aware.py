@@ -83,12 +83,12 @@ class PriceAwareTreeClassifier(Classifier):
         number_between(self.min_records, "min_records", 1, math.inf)
         if self.lookup_budget is not None:
             number_between(self.lookup_budget, "lookup_budget", 0, math.inf)
-        self._tariff()
+        self.tariff()
 
     def _fit_model(
         self, training: Training, generator: np.random.Generator, workers: Workers
     ) -> Model:
-        tariff = self._tariff()
+        tariff = self.tariff()
         require_columns(tariff.lookups, training.table.columns, "the lookups")
         nursery = PricedNursery(training, tariff, self.criterion, self.exact, generator, workers)
         budget = math.inf if self.lookup_budget is None else self.lookup_budget
@@ -96,7 +96,7 @@ class PriceAwareTreeClassifier(Classifier):
         tree = nursery.pruned(growers, self.pruning)
         return tree.replaced(tariff=tariff) if tariff.lookups else tree
 
-    def _tariff(self) -> Tariff:
+    def tariff(self) -> Tariff:
         """Ni's prices are not in the errors' unit, so no row can weigh one against the other."""
         terms = self.lookups, self.time_price, self.strategy, self.costs, self.lookup_budget
         return tariff_of(*terms).replaced(declines=self.criterion != "ni")

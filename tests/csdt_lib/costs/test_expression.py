@@ -60,6 +60,11 @@ def test_precedence_and_spelling(text, value):
     assert evaluate(text, TABLE)[0] == value
 
 
+def test_a_name_with_a_unit_needs_no_backticks_by_itself():
+    assert evaluate("Amount (EUR)", pd.DataFrame({"Amount (EUR)": [5]}))[0] == 5
+    assert evaluate("abs (class)", TABLE)[0] == 2
+
+
 @pytest.mark.parametrize(
     "text",
     [

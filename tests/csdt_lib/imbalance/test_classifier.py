@@ -10,8 +10,10 @@ from csdt_lib import (
     Costs,
     CostSensitiveTreeClassifier,
     InputError,
+    PriceAwareTreeClassifier,
     ScorecardClassifier,
     load_model,
+    replay,
 )
 
 COSTS = Costs(fn="amount", fp=5, tp=5)
@@ -86,6 +88,16 @@ def test_auto_resamples_where_that_clearly_saves_money():
     balance = BalancedClassifier(NeedsBalance(COSTS)).fit(*payments()).balance_
     best = max(balance.trials, key=lambda trial: trial.money_gained)
     assert (balance.method, best.rows) == (best.method, 4000)
+
+
+@pytest.mark.parametrize("imbalance", ["bagging", "boosting"])
+def test_an_ensemble_still_pays_for_its_look_ups(imbalance):
+    table, labels = payments(1500)
+    tree = PriceAwareTreeClassifier(COSTS, lookups={"x": {"price": 0.25}}, pruning="none")
+    model = BalancedClassifier(tree.set_params(max_depth=2), imbalance).fit(table, labels).model_
+    assert replay(model, table).prices.sum() == 0.25 * 1500
+    with pytest.raises(InputError, match="lookup_budget cannot be kept"):
+        BalancedClassifier(tree.set_params(lookup_budget=1), imbalance).fit(table, labels)
 
 
 def test_the_estimator_must_be_ours():

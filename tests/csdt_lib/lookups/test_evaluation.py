@@ -29,6 +29,9 @@ def test_savings_are_after_prices_and_waiting(name):
         assert (result.prices, result.waiting, result.model_cost) == (600, 200, 800)
         assert result.money_saved == result.comparison.model.money_saved == 10_000 - 800
         assert result.intervals.money_saved[1] <= 10_000 - 800
+        gains = result.ranked.gains
+        assert (gains.profit[0], max(gains.profit), gains.outlay[0]) == (-800, 10_000 - 800, 800)
+        assert min(result.ranked.cost_at_threshold) == result.model_cost
     assert held_out.fetched == {"bureau": 1}
     assert held_out.comparison.cost_blind.prices == 600
     assert held_out.comparison.by_strategy["no-tests"].money_saved == 0

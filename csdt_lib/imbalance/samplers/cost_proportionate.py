@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from csdt_lib.costs.costs import Costs, Label
 from csdt_lib.costs.stakes import Stakes
 from csdt_lib.errors import InputError
 from csdt_lib.imbalance.plan import Plan
-from csdt_lib.imbalance.rows import Rows
+from csdt_lib.imbalance.sampler import Pool, Sampler
 
 
-def plan_by_cost(real: Rows, costs: Costs, positive: Label, seed: int) -> Plan:
+def _plan(pool: Pool) -> Plan:
     """Keep each row with a chance of its regret over the largest regret."""
-    regret = Stakes.of(costs, real.features, real.codes, real.classes, positive).regret
-    kept = np.flatnonzero(np.random.default_rng(seed).random(len(regret)) * regret.max() < regret)
+    real, generator = pool.real, np.random.default_rng(pool.seed)
+    regret = Stakes.of(pool.costs, real.features, real.codes, real.classes, pool.positive).regret
+    kept = np.flatnonzero(generator.random(len(regret)) * regret.max() < regret)
     kept = kept[regret[kept] > 0]
     codes = real.codes[kept]
     sizes = np.bincount(codes, minlength=len(real.classes))
@@ -25,3 +25,10 @@ def plan_by_cost(real: Rows, costs: Costs, positive: Label, seed: int) -> Plan:
     # costs would count again in the decision.
     times = 1 / regret[kept]
     return Plan.keeping(kept)._replace(times=times * (sizes / np.bincount(codes, times))[codes])
+
+
+SAMPLER = Sampler(
+    "Cost-proportionate sampling",
+    "Each row's chance of being kept was in proportion to what a wrong decision on it costs.",
+    lambda pool: [_plan(pool)],
+)

@@ -3,14 +3,18 @@ import pandas as pd
 import pytest
 from imblearn.under_sampling import EditedNearestNeighbours, TomekLinks
 
+from csdt_lib import Costs
 from csdt_lib.imbalance.neighbours import points_of
-from csdt_lib.imbalance.samplers import Sampler
+from csdt_lib.imbalance.rows import Rows
+from csdt_lib.imbalance.sampler import Pool, sampler_named
 
 METHODS = ["over", "smote", "under", "tomek", "enn", "hybrid", "smote_tomek", "smote_enn"]
 
 
 def plan_resampling(table, classes, method, seed, ratio=None):
-    return Sampler(table, classes.astype(np.uint8), ratio, seed).plan(method)
+    real = Rows(table, pd.Series(np.asarray(classes, int)))
+    (plan,) = sampler_named(method).plans(Pool(real, table, Costs(), 1, ratio, seed))
+    return plan
 
 
 def mixed_table(rows=400):
