@@ -134,6 +134,12 @@ class Costs:
         ]
 
 
+def saving_of(choice: int, expected: Floats) -> Floats:
+    """What predicting one class is worth against the best other, from `Costs.expected`."""
+    others = np.arange(expected.shape[1]) != choice
+    return np.asarray(expected[:, others].min(axis=1) - expected[:, choice])
+
+
 def plain(label: Any) -> Label:
     """A label as a Python value that JSON can hold."""
     value = label.item() if isinstance(label, np.generic) else label

@@ -7,6 +7,7 @@ only then scores every row. With rare positives the sample is a sliver of the ta
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,7 @@ from csdt_lib.engine.links import probabilities_of
 from csdt_lib.engine.monotone import made_monotone
 from csdt_lib.engine.sampling import draw_by_importance
 from csdt_lib.engine.splitting import SplitRules
-from csdt_lib.engine.threads import SERIAL, Workers, blocks
+from csdt_lib.engine.threads import SERIAL, Borrowed, Workers, blocks
 from csdt_lib.tables.columns import Flags, Floats, Integers
 
 STAGE_ROUNDS = 10
@@ -84,21 +85,31 @@ class Booster:
         splits = SplitRules(
             newton, rules.min_weight, rules.ridge, rules.level_prior, luck=rules.luck
         )
-        self._grower = Grower(self._layout, splits, 2, rules.max_leaves, workers)
+        # The trees of one round are independent, so with several they get a thread each.
+        self._per_tree = workers if len(problem.targets) == 1 else SERIAL
+        make = partial(Grower, self._layout, splits, 2, rules.max_leaves, self._per_tree)
+        self._growers = Borrowed(make)
 
     def advance(self, max_rounds: int = STAGE_ROUNDS) -> None:
         """Run one stage."""
         rows, weights = self._draw()
         bins = self._problem.binned.bins.take(rows, axis=0)
         targets, scores = self._problem.targets.take(rows, axis=1), self.scores.take(rows, axis=1)
-        stats, steps = np.empty((len(rows), 2)), []
+
+        def fit(job: tuple[int, Floats, tuple[Rows, Rows]]) -> Step:
+            output, chance, seen = job
+            stats = np.empty((len(rows), 2))
+            stats[:, 0] = weights * chance * (1 - chance)
+            stats[:, 1] = weights * (targets[output] - chance)
+            step = self._step(bins, stats, *seen, output)
+            _add(forest_of([step]), bins, scores, self._per_tree)
+            return step
+
+        steps = []
         for _ in range(min(max_rounds, STAGE_ROUNDS)):
-            for output, chance in enumerate(probabilities_of(scores)):
-                stats[:, 0] = weights * chance * (1 - chance)
-                stats[:, 1] = weights * (targets[output] - chance)
-                steps.append(step := self._step(bins, stats, output))
-                self._add(forest_of([step]), bins, scores)
-        self._add(forest_of(steps), self._problem.binned.bins, self.scores)
+            chances = enumerate(probabilities_of(scores))
+            steps += self._workers.map(fit, [(*each, self._seen(len(rows))) for each in chances])
+        _add(forest_of(steps), self._problem.binned.bins, self.scores, self._workers)
         self.steps += steps
 
     def _draw(self) -> tuple[Integers, Floats]:
@@ -117,22 +128,27 @@ class Booster:
         errors *= weights
         return draw_by_importance(errors, weights, budget, self._generator)
 
-    def _step(self, bins: Bins, stats: Floats, output: int) -> Step:
+    def _seen(self, n_rows: int) -> tuple[Rows, Rows]:
+        """The rows and the columns of one tree."""
         rules, generator = self._rules, self._generator
-        rows = np.arange(len(bins))
         if rules.row_share < 1:
-            rows = np.flatnonzero(generator.random(len(bins), np.float32) < rules.row_share)
+            rows = (generator.random(n_rows, np.float32) < rules.row_share).nonzero()[0]
+        else:
+            rows = np.arange(n_rows)
         count = math.ceil(rules.column_share * len(self._columns))
-        columns = np.sort(generator.permutation(self._columns)[:count])
-        tree = self._grower.grow(bins, stats, rows.astype(np.uint32), columns)
+        return rows.astype(np.uint32), np.sort(generator.permutation(self._columns)[:count])
+
+    def _step(self, bins: Bins, stats: Floats, rows: Rows, columns: Rows, output: int) -> Step:
+        rules = self._rules
+        with self._growers.one() as grower:
+            tree = grower.grow(bins, stats, rows, columns)
         curvature = tree.totals[:, 0] + rules.ridge
         values = (tree.totals[:, 1] / curvature).clip(-MAX_STEP, MAX_STEP)
         if self._is_monotone:
             values = made_monotone(tree.routes, values, curvature, self._layout)
         return Step(tree, rules.rate * values, output)
 
-    def _add(self, forest: Forest, bins: Bins, scores: Floats) -> None:
-        self._workers.map(
-            lambda rows: forest.add_to(scores, bins[rows], rows.start),
-            blocks(len(bins), _BLOCK_ROWS),
-        )
+
+def _add(forest: Forest, bins: Bins, scores: Floats, workers: Workers) -> None:
+    parts = blocks(len(bins), _BLOCK_ROWS)
+    workers.map(lambda rows: forest.add_to(scores, bins[rows], rows.start), parts)

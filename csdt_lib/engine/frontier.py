@@ -23,13 +23,6 @@ DONE = -1
 _UNCOUNTED = -1
 
 
-class Draws(NamedTuple):
-    """A forest's choice of columns: a node tries the first `n_drawn` in its line, then the rest."""
-
-    order: Rows = np.empty((0, 0), np.uint32)
-    n_drawn: int = 0
-
-
 class Limits(NamedTuple):
     max_depth: int
     min_gain: float
@@ -44,7 +37,7 @@ class Data(NamedTuple):
     columns: Rows
     rows: Rows
     spare: Rows
-    draws: Draws
+    dice: Floats  # a forest's: for each node, a throw for each column that it draws
 
 
 class Nodes(NamedTuple):
@@ -116,7 +109,7 @@ def grow_small_nodes(
     scratch: Scratch,
 ) -> int:
     """Go on from `node`, just divided (or from the root), up to the next large node or the end."""
-    order, n_drawn = data.draws
+    n_drawn = data.dice.shape[1]
     while True:
         first_new = 0 if node == DONE else _adopt_children(nodes, node)
         if node == DONE:
@@ -131,8 +124,11 @@ def grow_small_nodes(
                 continue
             for attempt in range(2 if n_drawn else 1):
                 columns = data.columns
-                if n_drawn:
-                    columns = order[new, n_drawn:] if attempt else order[new, :n_drawn]
+                if attempt:  # the drawn columns cannot split it
+                    columns = columns[n_drawn:]
+                elif n_drawn:
+                    _draw_to_the_front(columns, data.dice[new])
+                    columns = columns[:n_drawn]
                 histogram = histograms[nodes.slot[new]]
                 if nodes.slot[new] == _UNCOUNTED:
                     histogram = histograms[nodes.n_slots[0]]
@@ -153,6 +149,13 @@ def grow_small_nodes(
         smaller, larger = _by_size(nodes.spans, nodes.n_made[0])
         if _size(nodes.spans[larger]) >= limits.kept_rows:
             count_spans(data, data.columns, nodes.spans[smaller], histograms[nodes.n_slots[0]])
+
+
+@inner
+def _draw_to_the_front(columns: Rows, dice: Floats) -> None:
+    for k in range(len(dice)):
+        other = k + int(dice[k] * (len(columns) - k))
+        columns[k], columns[other] = columns[other], columns[k]
 
 
 @inner

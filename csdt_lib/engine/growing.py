@@ -16,7 +16,6 @@ from csdt_lib.engine.frontier import (
     LARGE_NODE_ROWS,
     MAX_SHARDS,
     Data,
-    Draws,
     Limits,
     Nodes,
     count_spans,
@@ -30,6 +29,7 @@ from csdt_lib.engine.threads import SERIAL, Workers
 from csdt_lib.tables.columns import Floats
 
 SHARD_ROWS = 1 << 15
+_NO_DICE = np.empty((0, 0))
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Grower:
         workers: Workers = SERIAL,
         max_depth: int = 64,
         min_gain: float = -math.inf,  # growth goes on through splits that gain nothing, as in XOR
-        n_drawn: int | None = None,  # a forest's: how many columns a node tries before the rest
+        n_drawn: int = 0,  # a forest's: how many columns a node tries before the rest
     ) -> None:
         self._layout, self._workers, self._n_drawn = layout, workers, n_drawn
         shape = int(layout.offsets[-1]), n_stats
@@ -73,12 +73,13 @@ class Grower:
         columns: Rows | None = None,
         generator: np.random.Generator | None = None,  # draws a forest's columns
     ) -> GrownTree:
-        """Grow on the given rows (which are reordered) and columns, or on all."""
+        """Grow on the given rows and columns, which may be reordered, or on all."""
         rows = np.arange(len(bins), dtype=np.uint32) if rows is None else rows
         columns = np.arange(bins.shape[1], dtype=np.uint32) if columns is None else columns
         stats = stats if isinstance(stats, Stats) else Stats(stats)
         nodes, offsets, spare = self._nodes, self._layout.offsets, np.empty_like(rows)
-        data = Data(bins, offsets, stats, columns, rows, spare, self._draws(columns, generator))
+        dice = generator.random((len(nodes.left), self._n_drawn)) if generator else _NO_DICE
+        data = Data(bins, offsets, stats, columns, rows, spare, dice)
         n_shards = max(1, min(MAX_SHARDS, len(rows) // SHARD_ROWS))
         self._make_room(len(rows), n_shards)
         nodes.plant_root(len(rows), n_shards)
@@ -90,12 +91,6 @@ class Grower:
         while (node := grow_small_nodes(data, nodes, node, *search)) != DONE:
             self._divide(data, node, n_shards)
         return self._result()
-
-    def _draws(self, columns: Rows, generator: np.random.Generator | None) -> Draws:
-        if not self._n_drawn or not generator:
-            return Draws()
-        orders = np.tile(columns, (len(self._nodes.left), 1))
-        return Draws(generator.permuted(orders, axis=1, out=orders), self._n_drawn)
 
     def _make_room(self, n_rows: int, n_shards: int) -> None:
         """A histogram for each open node that is large enough to keep one, and one to count in."""

@@ -1,9 +1,10 @@
 """Threads for kernels. Work is cut up by the data alone, so results never depend on `n_jobs`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from numbers import Integral
-from typing import Self, TypeVar
+from typing import Generic, Self, TypeVar
 
 import numba
 
@@ -37,9 +38,9 @@ class Workers:
         self._pool.shutdown()
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-        if self.count == 1:
-            return [function(item) for item in items]
         tasks = list(enumerate(items))
+        if self.count == 1 or len(tasks) == 1:
+            return [function(item) for _, item in tasks]
         queue = iter(tasks)
         results: dict[int, Result] = {}
 
@@ -59,6 +60,22 @@ class Workers:
 
 
 SERIAL = Workers(1)
+
+
+class Borrowed(Generic[Item]):
+    """Working memory for threads. One more is made whenever all are in use."""
+
+    def __init__(self, make: Callable[[], Item]) -> None:
+        self._make, self._idle = make, list[Item]()
+
+    @contextmanager
+    def one(self) -> Iterator[Item]:
+        try:
+            item = self._idle.pop()
+        except IndexError:
+            item = self._make()
+        yield item
+        self._idle.append(item)
 
 
 def blocks(n_rows: int, size: int) -> list[slice]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -113,7 +114,7 @@ class _Kinds:
         value, vote = _printable(others), _printable(np.array([ballot.vote, 1 - ballot.vote]))[0]
         nodes, onward = [Node()], 0
         for split, is_left in (side for condition in candidate.conditions for side in condition):
-            nodes[onward] = Node(split=split.replaced(left=len(nodes), continues=False))
+            nodes[onward] = Node(split=replace(split, left=len(nodes), continues=False))
             onward = len(nodes) + (not is_left)
             nodes += [Node(), Node()]
         nodes[onward] = Node(rows=round(counts.sum(), 3), value=value)

@@ -1,6 +1,7 @@
 """The prior correction, made inside the frozen model so that its text and SQL have it too."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import minimize
@@ -74,7 +75,7 @@ def _tilted_trees(model: Model, factors: Floats) -> list[Tree]:
     return [
         tree.replaced(
             nodes=[
-                node.replaced(value=_times(node.value, factors)) if node.value else node
+                replace(node, value=_times(node.value, factors)) if node.value else node
                 for node in tree.nodes
             ]
         )

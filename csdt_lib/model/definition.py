@@ -177,8 +177,8 @@ def _is_a_sum(model: Definition) -> bool:
 
 
 def _is_a_forest(model: Definition) -> bool:
-    values = {node.value for tree in model.trees for node in tree.nodes}
-    fits = all(len(each) == len(model.classes) and 0 <= min(each) < sum(each) for each in values)
+    size, values = len(model.classes), [node.value for tree in model.trees for node in tree.nodes]
+    fits = all(len(each) == size and min(each) >= 0 and any(each) for each in values)
     return bool(values) and fits and _is_plain(model) and not any(t.output for t in model.trees)
 
 

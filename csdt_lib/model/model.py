@@ -12,6 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from pydantic import ValidationError
 
+from csdt_lib.costs.costs import saving_of
 from csdt_lib.errors import InputError, require_columns
 from csdt_lib.model.definition import FORMAT_VERSION, Definition
 from csdt_lib.model.exports import graphviz
@@ -56,8 +57,7 @@ class Model(Definition):
             saving = self.costs.per_row(table).expected_saving(risk)
         else:
             expected = self.costs.expected(table, probabilities, self.classes)
-            others = np.delete(expected, self.positive_index, axis=1).min(axis=1)
-            saving = others - expected[:, self.positive_index]
+            saving = saving_of(self.positive_index, expected)
         columns = {
             "probability": risk,
             "decision": self._labels.take(self.scorer.decisions(table, probabilities)),

@@ -11,15 +11,17 @@ from pydantic import (
     PositiveFloat,
     model_validator,
 )
+from pydantic.dataclasses import dataclass
 
 MAX_DEPTH = 200
 # Far above any that we write, and low enough that no sum of them overflows.
 Term = Annotated[float, Field(ge=-1e12, le=1e12)]
 Band = Annotated[int, Field(ge=1, le=255)]
+_STRICT = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
 class Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = _STRICT | ConfigDict(frozen=True)
 
     def replaced(self, **changes: Any) -> Self:
         """A checked copy. `model_copy` would keep what the original has cached."""
@@ -56,7 +58,9 @@ class Column(Frozen):
         return self
 
 
-class Split(Frozen):
+# A forest has hundreds of thousands of nodes and splits. With slots they are far lighter.
+@dataclass(frozen=True, slots=True, kw_only=True, config=_STRICT)
+class Split:
     """A row goes left if its value is at most `cut`, or is one of `levels`.
 
     A cut on a text column applies to the level's band, in the table that `by` picks.
@@ -80,7 +84,8 @@ class Split(Frozen):
         return not self.levels and any(table.by == self.by for table in column.tables)
 
 
-class Node(Frozen):
+@dataclass(frozen=True, slots=True, kw_only=True, config=_STRICT)
+class Node:
     rows: NonNegativeFloat = 0  # in training; a booster's trees see samples, and do not count
     value: tuple[Term, ...] = ()  # the probability of each class, or what it adds to the sums
     split: Split | None = None
@@ -124,8 +129,8 @@ class Tree(Frozen):
         """What a rule adds to the votes of every class."""
         return (1 - self.vote) / (n_classes - 1)
 
-    @model_validator(mode="after")
-    def _is_a_tree(self) -> Self:
+    def model_post_init(self, _: Any) -> None:
+        """A validator would run again each time that the tree is put in a model."""
         depths = {0: 0}
         for number, node in enumerate(self.nodes):
             if number not in depths:
@@ -144,7 +149,6 @@ class Tree(Frozen):
             following = self.nodes[split.left + 1].split
             if not following or following.column != split.column:
                 raise ValueError(f"a test on {split.column!r} breaks off")
-        return self
 
 
 class Voting(Frozen):

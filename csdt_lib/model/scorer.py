@@ -28,7 +28,7 @@ class Scorer:
 
     def probabilities(self, table: pd.DataFrame, n_jobs: int | None = None) -> Floats:
         if not self.members:
-            return self.by_blocks(table, lambda _, bins: self._probabilities(bins), n_jobs)
+            return self.by_blocks(table, lambda _, bins: self.probabilities_of(bins), n_jobs)
         model, sums = self.model, np.zeros((len(self.model.classes), len(table)))
         for member, scorer in zip(model.members, self.members, strict=True):
             sums += scorer.contribution(member, table, n_jobs)
@@ -96,9 +96,9 @@ class Scorer:
             return np.asarray(self._risks.sums(bins)[0])
         if len(model.intercept) == 1:
             return np.asarray(self._linked(self._forest.sums(bins))[0])
-        return self._probabilities(bins)[:, model.positive_index]
+        return self.probabilities_of(bins)[:, model.positive_index]
 
-    def _probabilities(self, bins: Bins) -> Floats:
+    def probabilities_of(self, bins: Bins) -> Floats:
         model, size = self.model, len(self.model.classes)
         if model.mixes:
             return self._mixed(bins)[0]

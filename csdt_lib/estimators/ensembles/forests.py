@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from queue import SimpleQueue
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from csdt_lib.costs.costs import Costs
 from csdt_lib.engine.features import Binned
 from csdt_lib.engine.forest import leaves_of
-from csdt_lib.engine.threads import Workers
+from csdt_lib.engine.threads import Borrowed, Workers
 from csdt_lib.estimators.base import MAX_LEAVES, Classifier, one_of, whole_number
 from csdt_lib.estimators.binning import bin_training
 from csdt_lib.estimators.ensembles.calibration import calibrated
@@ -69,7 +68,7 @@ class ForestClassifier(Classifier):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def _n_drawn(self, n_columns: int) -> int | None:
+    def _n_drawn(self, n_columns: int) -> int:
         return math.isqrt(n_columns)
 
     def _fit_model(
@@ -97,8 +96,8 @@ class ForestClassifier(Classifier):
 class BaggedTreesClassifier(ForestClassifier):
     """Bagging: every node sees every column. It takes the parameters of `ForestClassifier`."""
 
-    def _n_drawn(self, n_columns: int) -> None:
-        return None
+    def _n_drawn(self, n_columns: int) -> int:
+        return 0
 
 
 def _bag(
@@ -106,20 +105,18 @@ def _bag(
     binned: Binned,
     n_trees: int,
     max_leaves: int,
-    n_drawn: int | None,
+    n_drawn: int,
     prices_trees: bool,
     generator: np.random.Generator,
     workers: Workers,
 ) -> _Bagged:
     n_rows = len(training.codes)
-    idle: SimpleQueue[PlainGrower] = SimpleQueue()
-    for _ in range(min(workers.count, _TREES_AT_ONCE)):
-        idle.put(PlainGrower(training, binned, min(max_leaves, n_rows + 1), n_drawn))
+    growers = Borrowed(lambda: PlainGrower(training, binned, min(max_leaves, n_rows + 1), n_drawn))
 
     def grow(own: np.random.Generator) -> tuple[PlainTree, Any, Floats]:
-        times, grower = _bootstrap(training, own), idle.get()
-        tree = grower.grow(times.astype(np.float64), own)
-        idle.put(grower)
+        times = _bootstrap(training, own)
+        with growers.one() as grower:
+            tree = grower.grow(times.astype(np.float64), own)
         unseen = np.flatnonzero(times == 0)
         leaves = leaves_of(tree.routes, binned.bins.take(unseen, axis=0))
         return tree, unseen, tree.shares.T.take(leaves, axis=1)

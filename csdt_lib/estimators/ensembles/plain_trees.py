@@ -31,7 +31,7 @@ class PlainGrower:
         training: Training,
         binned: Binned,
         max_leaves: int,
-        n_drawn: int | None = None,
+        n_drawn: int = 0,
         workers: Workers = SERIAL,
     ) -> None:
         size, self._bins = len(training.labels), binned.bins
