@@ -17,6 +17,9 @@ from csdt_lib.engine.histograms import Rows
 from csdt_lib.tables.columns import Flags, Floats, Integers
 
 _ROUNDING = 1e-11  # relative to the node: what subtracting histograms may leave in an empty bin
+# Among many useless levels, the best subset gains about half a nat for each nat of choice. A
+# booster's small charge would let it learn them by heart, and pass them on to its pupils.
+_VAST_CHOICE, _LEAST_VAST_LUCK = 12.0, 0.7  # nats, as among some 20 levels; and the charge beyond
 
 
 class Layout(NamedTuple):
@@ -161,10 +164,11 @@ def _charge_subsets(order: Integers, rules: SplitRules, gains: Floats) -> None:
     for k in range(count - 1):
         if rules.luck > 0:
             log_subsets += math.log((count - k) / (k + 1))
+        vast = max(0.0, _LEAST_VAST_LUCK - rules.luck) * max(0.0, log_subsets - _VAST_CHOICE)
         if _can_name(0, k + 1, other, rules.max_levels) or _can_name(
             k + 1, count, other, rules.max_levels
         ):
-            gains[k] -= rules.luck * (log_subsets - math.log(2))
+            gains[k] -= rules.luck * (log_subsets - math.log(2)) + vast
         else:
             gains[k] = -math.inf
 

@@ -114,9 +114,9 @@ class SumSearch:
             if len(stump.gains) == 1:
                 return
             column, lighter = int(stump.routes.column[0]), int(stump.totals[1:, 0].argmin())
-            yield _Candidate(
-                _rounded(stump.gains[0]), place, column, stump.routes.goes_left[0], lighter
-            )
+            goes_left = stump.routes.goes_left[0]
+            if not (place is self._model.root and self._model.starts_with(column, goes_left)):
+                yield _Candidate(_rounded(stump.gains[0]), place, column, goes_left, lighter)
             columns = columns[columns != column]
 
     def _allowed(self, place: Place) -> Rows:

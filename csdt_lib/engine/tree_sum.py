@@ -17,6 +17,7 @@ from csdt_lib.engine.routing import LEAF, Routes
 from csdt_lib.tables.columns import Flags, Floats, Integers
 
 RIDGE = 1.0
+_REACH = 2.0  # of the ridge. Beyond it the pull stays the same, so that a strong line stays strong
 _MAX_NEWTON_STEPS = 12
 _MAX_MOVE = 3.0
 _CLOSE_ENOUGH = 0.02  # nats
@@ -72,6 +73,11 @@ class TreeSum:
 
     def open_places(self) -> list[Place]:
         return [self.root, *(side for fork in self.forks for side in fork.sides if not side.fork)]
+
+    def starts_with(self, column: int, goes_left: Bins) -> bool:
+        """Whether a tree has this test at its root already."""
+        tops = (fork for fork in self.forks if fork.column == column and not fork.place.above)
+        return any(np.array_equal(top.goes_left, goes_left) for top in tops)
 
     def add(self, place: Place, column: int, goes_left: Bins, scored: int) -> None:
         fork = Fork(Place(place.rows) if place is self.root else place, column, goes_left, scored)
@@ -158,12 +164,14 @@ class TreeSum:
 
     def _newton(self, coefficients: Floats) -> tuple[float, Floats]:
         """The penalised loss at these coefficients, and Newton's step from them."""
-        ridge = np.full(len(coefficients), RIDGE)
+        ridge = RIDGE / np.maximum(1, np.abs(coefficients) / _REACH)
         ridge[0] = 1e-6
         gradient, upper = -ridge * coefficients, np.diag(ridge)
         sums = self.scores, gradient, upper, np.empty(len(ridge) + 1, np.uint32)
         loss = _add_rows(self.terms, coefficients, self.targets, *sums)
         self.hessian = upper + np.triu(upper, 1).T
+        beyond = (np.abs(coefficients[1:]) - _REACH).clip(0)
+        loss += RIDGE * _REACH * beyond.sum() / 2
         return loss + ridge @ coefficients**2 / 2, np.linalg.solve(self.hessian, gradient)
 
 
