@@ -30,7 +30,7 @@ def run_comparison(settings: TrainSettings, out: Path | None) -> None:
     if out and out.exists() and out.samefile(settings.data):
         raise InputError(f"--out would overwrite the data, {out}.")
     say(f"Comparing {len(methods)} methods on {settings.data.name}", style="bold")
-    with watching("csdt.flows.comparison"):
+    with watching("csdt.flows.comparison", "csdt.data_contracts.suite"):
         from csdt.flows.comparison import compare
 
         ranked, notes = compare(settings)

@@ -11,7 +11,7 @@ from csdt_lib.store.repeating import changes_since, settings_to_repeat
 
 def confirm(run: Path, data: Path | None, labels: Path | None) -> None:
     settings = settings_to_repeat(run, data, labels)
-    with watching("csdt.flows.training"):
+    with watching("csdt.flows.training", "csdt.data_contracts.suite"):
         from csdt.flows.training import retrain
 
         model, data_sha256 = retrain(settings)

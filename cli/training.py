@@ -27,7 +27,7 @@ def run_training(settings: TrainSettings, simulated: bool = False) -> None:
     say(*(f"  {sentence}" for sentence in sentences), "")
 
     say(f"Training on {settings.data.name}", style="bold")
-    with watching("csdt.flows.training"):
+    with watching("csdt.flows.training", "csdt.data_contracts.suite"):
         from csdt.flows.training import train
 
         run = train(settings, simulated)

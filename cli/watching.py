@@ -9,8 +9,11 @@ from csdt.flows.server import prefect_server
 
 
 @contextmanager
-def watching(flow_module: str) -> Iterator[None]:
-    """We report progress and errors ourselves; the server still gets Prefect's full log."""
+def watching(*modules: str) -> Iterator[None]:
+    """We report progress and errors ourselves; the server still gets Prefect's full log.
+
+    The `modules` are imported while the server starts.
+    """
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
-    with showing_progress("Start Prefect"), prefect_server(preload=[flow_module]):
+    with showing_progress("Start Prefect"), prefect_server(preload=modules):
         yield

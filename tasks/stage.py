@@ -17,6 +17,7 @@ from prefect.client.schemas.objects import State, TaskRun
 from prefect.context import FlowRunContext
 from prefect.futures import PrefectFuture
 from prefect.task_runners import ThreadPoolTaskRunner
+from prefect.utilities.annotations import quote
 from pydantic import BaseModel
 
 from csdt.tasks import cache
@@ -86,7 +87,7 @@ class CachedStage(Generic[P]):
             if on_threads and len(futures) >= at_once:
                 futures[-at_once].result()
             folders.append(self._folder_for(args))
-            futures.append(self._task_for(folders[-1]).submit(folders[-1], *args))
+            futures.append(self._task_for(folders[-1]).submit(folders[-1], *map(quote, args)))
         for future in futures:
             future.result()
         _report_done(self._title, start, [future.state for future in futures])
@@ -138,7 +139,9 @@ def _may_pass_next_time(task: Task[..., Any], task_run: TaskRun, state: State[An
 def _run_with_progress(title: str, work: Task[..., Any], *args: Any, **kwargs: Any) -> Any:
     progress.debug(title)
     start = time.perf_counter()
-    state = work(*args, **kwargs, return_state=True)
+    # Unless they are quoted, Prefect searches every field of the arguments for futures, twice.
+    quoted = {name: quote(value) for name, value in kwargs.items()}
+    state = work(*map(quote, args), **quoted, return_state=True)
     result = state.result()
     _report_done(title, start, [state])
     return result

@@ -4,6 +4,7 @@ import mmap
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from threading import Lock
+from typing import Any
 from weakref import WeakSet
 
 import numpy as np
@@ -37,7 +38,8 @@ def map_table(path: Path) -> pd.DataFrame:
             _large_mappings.add(mapping)
     streams, columns = pa.BufferReader(pa.py_buffer(mapping)), {}
     while streams.tell() < len(mapping):
-        columns.update(pa.ipc.open_stream(streams).read_pandas(split_blocks=True).items())
+        column = pa.ipc.open_stream(streams).read_all()
+        columns[column.column_names[0]] = _from_arrow(column)
     return pd.DataFrame(columns, copy=False)
 
 
@@ -77,6 +79,12 @@ def compact(column: pd.Series) -> pd.Series:
 
 
 def _as_arrow(column: pd.Series) -> pa.Table:
-    if isinstance(column.dtype, np.dtype) and column.dtype.kind == "f":
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iuf":
         return pa.table({column.name: column.to_numpy()})  # as nulls, NaNs would force a copy
     return pa.Table.from_pandas(compact(column).to_frame(), preserve_index=False)
+
+
+def _from_arrow(column: pa.Table) -> Any:
+    if column.schema.pandas_metadata is None:
+        return column[0].to_numpy()
+    return column.to_pandas(split_blocks=True).iloc[:, 0]
