@@ -11,12 +11,12 @@ Toll = Callable[[Node, Cases, tuple[int, ...]], float]
 
 
 def losses_as_leaves(root: Node, cases: Cases, examples: Examples, loss: Loss) -> dict[Node, float]:
-    losses, waiting = {}, [(root, root, cases)]
+    losses, waiting = dict.fromkeys(root.walk(), 0.0), [(root, root, cases)]
     while waiting:
         node, parent, own = waiting.pop()
-        speaker = node.speaker(parent)
-        losses[node] = loss(speaker, own) if len(own.rows) else 0.0
-        waiting += [(child, speaker, rows) for child, rows in examples.descend(node, own)]
+        if len(own.rows):
+            losses[node] = loss(speaker := node.speaker(parent), own)
+            waiting += [(child, speaker, rows) for child, rows in examples.descend(node, own)]
     return losses
 
 
@@ -24,17 +24,17 @@ def prune_on(
     root: Node, cases: Cases, examples: Examples, loss: Loss, toll: Toll | None = None
 ) -> None:
     """Bottom up, make a node a leaf if that loses no more."""
-    as_leaf = losses_as_leaves(root, cases, examples, loss)
 
-    def prune(node: Node, own: Cases, path: tuple[int, ...]) -> float:
-        if not node.test:
-            return as_leaf[node]
-        below = (*path, node.test.column)
-        as_it_is = sum(prune(child, rows, below) for child, rows in examples.descend(node, own))
-        as_it_is += toll(node, own, path) if toll else 0.0
-        if as_leaf[node] > as_it_is + 1e-9 * abs(as_it_is):
-            return as_it_is
+    def prune(node: Node, parent: Node, own: Cases, path: tuple[int, ...]) -> float:
+        speaker = node.speaker(parent)
+        as_leaf = loss(speaker, own) if len(own.rows) else 0.0
+        if node.test and len(own.rows):
+            below, children = (*path, node.test.column), examples.descend(node, own)
+            as_it_is = sum(prune(child, speaker, rows, below) for child, rows in children)
+            as_it_is += toll(node, own, path) if toll else 0.0
+            if as_leaf > as_it_is + 1e-9 * abs(as_it_is):
+                return as_it_is
         node.make_leaf()
-        return as_leaf[node]
+        return as_leaf
 
-    prune(root, cases, ())
+    prune(root, root, cases, ())

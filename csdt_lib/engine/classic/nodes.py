@@ -7,13 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from csdt_lib.engine.compiling import kernel
 from csdt_lib.engine.features import Binned
 from csdt_lib.engine.histograms import Rows
-from csdt_lib.tables.columns import Floats, Integers
+from csdt_lib.tables.columns import Flags, Floats, Integers
 
 SHARED = -1  # in place of a branch: the row takes every branch, in parts
 # A smaller part takes the heaviest branch whole, or missing cells would multiply the rows for ever.
 _LEAST_PART = 1e-3
+_WHOLE = np.empty(0)
 
 
 class Cases(NamedTuple):
@@ -40,10 +42,8 @@ class Test:
     def branches(self, values: NDArray[Any]) -> Integers:
         if self.branch_of_bin is not None:
             return self.branch_of_bin.take(values)
-        branches = np.zeros(len(values), np.int8)
-        for cut in self.cuts:
-            branches += values > cut
-        branches[np.isnan(values)] = self.missing
+        branches = np.empty(len(values), np.int16)
+        _branch_by_cuts(values, np.array(self.cuts, np.float64), self.missing, branches)
         return branches
 
 
@@ -57,7 +57,7 @@ class Node:
 
     @property
     def size(self) -> float:
-        return float(self.counts.sum())
+        return float(sum(self.counts.tolist()))
 
     @property
     def n_leaves(self) -> int:
@@ -89,6 +89,12 @@ class Examples:
     n_classes: int
     weights: Floats
     mass: Floats
+    is_ordered: Flags  # text whose bins are in the order of its levels
+
+    @property
+    def is_nominal(self) -> Flags:
+        """The columns whose values a test may group in any way."""
+        return np.asarray(self.binned.layout.is_text & ~self.is_ordered)
 
     @property
     def everyone(self) -> Cases:
@@ -101,10 +107,10 @@ class Examples:
         )
 
     def node(self, cases: Cases) -> Node:
-        codes = self.codes.take(cases.rows)
-
         def by_class(weights: Floats) -> Floats:
-            return np.bincount(codes, cases.weigh(weights), self.n_classes).astype(np.float64)
+            sums, parts = np.zeros(self.n_classes), _WHOLE if cases.parts is None else cases.parts
+            _add_by_class(self.codes, weights, cases.rows, parts, sums)
+            return sums
 
         counts = by_class(self.weights)
         return Node(counts, counts if self.mass is self.weights else by_class(self.mass))
@@ -118,8 +124,11 @@ class Examples:
                 known = np.bincount(branches + 1, cases.weigh(self.weights), test.n_branches + 1)
                 sizes = known[1:].tolist()
             return _shared_out(cases, branches, unknown, np.array(sizes))
-        taken = (branches == branch for branch in range(test.n_branches))
-        return [Cases(rows[each], None if parts is None else parts[each]) for each in taken]
+        order, ends = np.empty(len(rows), np.intp), np.zeros(test.n_branches + 1, np.intp)
+        _sort_by_branch(branches, ends, order)
+        rows, parts = rows.take(order), None if parts is None else parts.take(order)
+        spans = map(slice, [0, *(stops := ends[:-1].tolist())], stops)
+        return [Cases(rows[each], None if parts is None else parts[each]) for each in spans]
 
     def descend(self, node: Node, cases: Cases) -> Iterator[tuple[Node, Cases]]:
         """Each child with its share of rows that the tree was not grown on."""
@@ -139,3 +148,33 @@ def _shared_out(cases: Cases, branches: Integers, unknown: Any, sizes: Floats) -
         taken = (branches == branch) | (unknown & (share > 0))
         divided.append(Cases(cases.rows[taken], parts[taken] * np.where(unknown[taken], share, 1)))
     return divided
+
+
+@kernel
+def _branch_by_cuts(values: Floats, cuts: Floats, missing: int, branches: Integers) -> None:
+    for row in range(len(values)):
+        branches[row] = 0 if values[row] == values[row] else missing
+    for cut in cuts:
+        for row in range(len(values)):
+            branches[row] += values[row] > cut
+
+
+@kernel
+def _sort_by_branch(branches: Integers, ends: Integers, order: Integers) -> None:
+    """A stable counting sort. `ends` starts as zeros, and has a spare last cell."""
+    for branch in branches:
+        ends[branch + 1] += 1
+    for branch in range(1, len(ends)):
+        ends[branch] += ends[branch - 1]
+    for position in range(len(branches)):
+        order[ends[branches[position]]] = position
+        ends[branches[position]] += 1
+
+
+@kernel
+def _add_by_class(
+    codes: Integers, weights: Floats, rows: Rows, parts: Floats, sums: Floats
+) -> None:
+    for position in range(len(rows)):
+        row = rows[position]
+        sums[codes[row]] += weights[row] * (parts[position] if len(parts) else 1.0)

@@ -151,23 +151,26 @@ def _cuts(places: Floats, masses: Floats) -> Iterator[float]:
         # In steps from the first mean.
         first, second = variances
         odds = math.log(sizes[0] / sizes[1]) + math.log(second / first) / 2
-        roots = np.roots(
-            [first - second, -2 * first * gap, first * gap**2 + 2 * first * second * odds]
-        )
-        if len(real := roots[np.isreal(roots)].real):
-            yield _short(means[0] + real[np.abs(real).argmin()], places)
+        half, constant = first * gap, first * gap**2 + 2 * first * second * odds
+        # Of (first - second) x^2 - 2 half x + constant, the root nearest to 0.
+        if (square := half**2 - (first - second) * constant) >= 0 and (half or square):
+            yield _short(means[0] + constant / (half + math.copysign(square**0.5, half)), places)
     yield _short(means.mean(), places)
 
 
 def _superclass(means: Floats, sizes: Floats) -> Flags:
     """Two-means on the classes' means; the first class's side is the first superclass."""
+    if len(means) == 2:
+        return np.array([True, False])
     if np.ptp(means) <= 1e-12 * np.abs(means).max():
         is_low = np.arange(len(means)) == sizes.argmax()
     else:
         is_low = means < means.min() / 2 + means.max() / 2
         for _ in means:
-            centres = (np.average(means[each], weights=sizes[each]) for each in (is_low, ~is_low))
-            is_low = means < sum(centres) / 2
+            centres = (means[each] @ sizes[each] / sizes[each].sum() for each in (is_low, ~is_low))
+            was_low, is_low = is_low, means < sum(centres) / 2
+            if (is_low == was_low).all():
+                break
     return np.asarray(is_low == is_low[0])
 
 

@@ -25,7 +25,8 @@ class Link(NamedTuple):
 
 
 def errors(node: Node) -> float:
-    return float(node.mass.sum() - node.mass.max())
+    mass = node.mass.tolist()
+    return float(sum(mass) - max(mass))
 
 
 def weakest_links(root: Node, risk: Risk) -> list[Link]:

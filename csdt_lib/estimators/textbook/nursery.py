@@ -10,12 +10,13 @@ from csdt_lib.engine.binning import BIN_LIMIT
 from csdt_lib.engine.classic import hunt
 from csdt_lib.engine.classic.by_gain import ByGain
 from csdt_lib.engine.classic.candidates import GROUPED, MULTIWAY, TWO_WAY, Search
+from csdt_lib.engine.classic.counters import BinCounter, Counter, ValueCounter
 from csdt_lib.engine.classic.nodes import Cases, Examples, Node
-from csdt_lib.engine.classic.tally import BinCounter, Counter, ValueCounter
 from csdt_lib.engine.features import TextFeature
 from csdt_lib.engine.threads import Workers
 from csdt_lib.estimators.binning import bin_training
 from csdt_lib.estimators.textbook.criteria import Criterion
+from csdt_lib.estimators.textbook.ordering import in_stated_order
 from csdt_lib.estimators.training import Training
 from csdt_lib.model.classic_freezing import Chances, ClassicFreezer
 from csdt_lib.model.model import Model
@@ -39,7 +40,7 @@ class Nursery:
     def of(
         cls, training: Training, criterion: Criterion, exact: bool, workers: Workers
     ) -> "Nursery":
-        binned = bin_training(training, workers)
+        binned, is_ordered = in_stated_order(bin_training(training, workers), training.table)
         columns = [
             binned.bins[:, index].copy()
             if isinstance(feature, TextFeature)
@@ -48,7 +49,9 @@ class Nursery:
         ]
         weights = np.ascontiguousarray(training.row_weights)
         mass = training.mass if training.has_costs else weights
-        examples = Examples(binned, columns, training.codes, len(training.labels), weights, mass)
+        examples = Examples(
+            binned, columns, training.codes, len(training.labels), weights, mass, is_ordered
+        )
         return cls(training, examples, criterion, exact)
 
     def reweighted(self, weights: Floats, mass: Floats) -> "Nursery":
@@ -70,7 +73,7 @@ class Nursery:
             charges_cuts=criterion.by_ratio,
             subsets=criterion.subsets,
         )
-        is_text, room = examples.binned.layout.is_text, len(examples.codes) if self.exact else 0
+        is_text, room = examples.is_nominal, len(examples.codes) if self.exact else 0
         barred, room = np.zeros_like(is_text), max(room, BIN_LIMIT)
         return ByGain(
             search._replace(**changes), is_text, barred, room, n_stats, criterion.falls_back
@@ -78,7 +81,7 @@ class Nursery:
 
     def chooser(self, splits: str, min_rows: float) -> hunt.Chooser:
         if test := self.criterion.by_significance:
-            return test(self.examples.binned.layout.is_text, self.examples.n_classes, min_rows)
+            return test(self.examples.is_nominal, self.examples.n_classes, min_rows)
         return self.by_gain(splits, min_rows)
 
     def grow(
@@ -86,10 +89,23 @@ class Nursery:
     ) -> Node:
         return hunt.grow(self.examples, cases, self._counter, choose, min_rows, depth)
 
+    def cost(self, chances: Floats, cases: Cases) -> float:
+        """What the rows cost if each is decided by these chances."""
+        training, rows = self.training, cases.rows
+        if self._has_flat_costs and len(rows):
+            paid = training.stakes.by_decision[training.decide(chances, rows[:1])[0]].take(rows)
+        else:
+            paid = training.paid(chances, rows)
+        return float((cases.weigh(self.examples.weights) * paid).sum())
+
     def freeze(self, root: Node, mixes: bool, chances: Chances = frequencies) -> Model:
         freezer = ClassicFreezer(self.examples.binned, mixes)
         tree = freezer.classic_tree(root, chances)
         return self.training.model("tree", freezer.columns(), [tree], mixes=mixes)
+
+    @cached_property
+    def _has_flat_costs(self) -> bool:
+        return not self.training.costs.columns
 
     @cached_property
     def _counter(self) -> Counter:

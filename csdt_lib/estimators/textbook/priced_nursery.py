@@ -95,9 +95,7 @@ class PricedNursery:
         return np.asarray((node.counts + PRIOR_ROWS * prior) / (node.size + PRIOR_ROWS))
 
     def _loss(self, node: Node, cases: Cases) -> float:
-        decisions = self._prospects.expected(self._chances(node), cases.rows).argmin(axis=0)
-        paid = self._training.stakes.by_decision[decisions, cases.rows]
-        return float((cases.weigh(self._examples.weights) * paid).sum())
+        return self._nursery.cost(self._chances(node), cases)
 
     def _gate(self, node: Node, cases: Cases, path: tuple[int, ...]) -> tuple[Flags, float]:
         """Rows with little at stake will decline, so they must not count against the test."""

@@ -78,8 +78,7 @@ class Pruner:
         return float(cases.weigh(examples.weights)[is_wrong].sum())
 
     def _cost(self, node: Node, cases: Cases) -> float:
-        paid = self.nursery.training.paid(frequencies(node), cases.rows)
-        return float((cases.weigh(self.nursery.examples.weights) * paid).sum())
+        return self.nursery.cost(frequencies(node), cases)
 
 
 PRUNINGS: dict[str, Callable[[Pruner], Node]] = {

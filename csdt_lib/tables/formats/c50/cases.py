@@ -103,6 +103,8 @@ def _parsed(words: pd.Series, attribute: Attribute) -> pd.Series:
             (times - times.dt.floor("D")).dt.total_seconds() if attribute.type == "time" else times
         )
     listed = words.where(words.isin(attribute.values)) if attribute.values else words
+    if attribute.is_ordered and attribute.values:
+        return listed.astype(pd.CategoricalDtype(list(dict.fromkeys(attribute.values)), True))
     return listed.astype(pd.StringDtype(na_value=np.nan))
 
 

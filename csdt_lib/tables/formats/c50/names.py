@@ -23,6 +23,7 @@ class Attribute:
     type: str  # one of _TYPES, "discrete" or "formula"
     values: tuple[str, ...] = ()  # those allowed, if they are listed
     formula: str = ""
+    is_ordered: bool = False
 
 
 @dataclass(frozen=True)
@@ -113,11 +114,12 @@ def _parsed(entries: list[tuple[int, str]]) -> Names:
 def _attribute(name: str, description: str) -> Attribute:
     if description.startswith("="):
         return Attribute(name, "formula", formula=word(description[1:]))
+    is_ordered = description.strip().startswith("[ordered]")
     values = _words(description.strip().removeprefix("[ordered]"))
     if len(values) == 1 and values[0] in _TYPES:
         return Attribute(name, values[0])
     is_open = len(values) == 1 and re.fullmatch(r"discrete \d+", values[0])
-    return Attribute(name, "discrete", () if is_open else values)
+    return Attribute(name, "discrete", () if is_open else values, is_ordered=is_ordered)
 
 
 def _target(

@@ -11,6 +11,7 @@ from scipy.special import stirling2
 from sklearn.tree import DecisionTreeClassifier
 
 from csdt_lib import ClassicTreeClassifier, Costs
+from csdt_lib.engine.classic import counters
 from csdt_lib.engine.classic.significance import f_log_p
 from csdt_lib.engine.threads import SERIAL
 from csdt_lib.estimators.checking import prepare
@@ -307,3 +308,17 @@ def test_infinite_values_are_the_largest_and_the_least(criterion, exact):
     values, labels = np.array([-np.inf, *range(98), np.inf])[:, None], np.arange(100) >= 50
     model = ClassicTreeClassifier(criterion=criterion, exact=exact, pruning="none")
     assert model.fit(values, labels).score(values, labels) == 1
+
+
+@pytest.mark.parametrize("criterion", ["c45", "cost-gini", "chaid"])
+def test_subtracting_histograms_grows_the_tree_that_counting_does(criterion, monkeypatch):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(3000, 3)).round(1), columns=[*"abc"])
+    labels = table.a * table.b + table.c + random.normal(size=3000) > 1
+    table = table.assign(d=random.choice([*"pqr"], 3000)).mask(random.random((3000, 4)) < 0.1)
+    tree = ClassicTreeClassifier(criterion=criterion, pruning="none", max_depth=4)
+    texts = set()
+    for rows_per_cell in (0.01, 1000):
+        monkeypatch.setattr(counters, "_ROWS_PER_CELL_TO_SUBTRACT", rows_per_cell)
+        texts.add(tree.fit(table, labels, np.linspace(0.1, 3, 3000)).to_text())
+    assert len(texts) == 1
