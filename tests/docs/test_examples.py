@@ -31,7 +31,7 @@ def csdt(*words):
     elif words[0] == "init":
         Path("csdt.toml").unlink()  # it never overwrites one
     elif not Path("store").exists() and "store" in words:
-        csdt("train", "--config", "csdt.toml")
+        csdt("train")
     runs = sorted(Path("store/runs").glob("*"), key=lambda run: run.stat().st_mtime_ns)
     with redirect_stdout(StringIO()) as said, pytest.raises(SystemExit) as end:
         main([runs[-1].name if word == "RUN" else word for word in words])

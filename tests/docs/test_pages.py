@@ -6,7 +6,7 @@ import pytest
 from markdown_it import MarkdownIt
 from typer.main import get_command
 
-from csdt.cli.main import app
+from csdt.cli.main import COMMANDS, app_for
 from csdt.data_contracts.contract import Contract
 from csdt_lib.model.definition import Definition
 from csdt_lib.run_record import RunRecord
@@ -61,6 +61,7 @@ def test_every_flag_in_the_text_is_one_of_the_commands():
     named = {
         flag for page in manual for flag in re.findall(r"`(--[a-z-]+\w)[` ]", page.read_text())
     }
+    app = app_for([file.stem for file in COMMANDS])
     assert named - flags_of(get_command(app)) == set()
 
 

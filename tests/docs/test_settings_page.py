@@ -65,8 +65,7 @@ def takes(field, flag):
     if any(get_origin(part) is tuple for part in parts):
         return "list of models" if choices else "list of columns"
     if choices:
-        is_in_help = all(choice in flag.help for choice in choices) and len(choices) > 2
-        return "one of these" if is_in_help else ", ".join(f"`{each}`" for each in choices)
+        return ", ".join(f"`{each}`" for each in choices)
     if flag.metavar:
         return PLACEHOLDERS.get(flag.metavar, flag.metavar.lower())
     bounds = (
