@@ -42,8 +42,7 @@ def one_tree(shape: str, data: Data) -> Iterator[Race]:
     plain = _on_codes(DecisionTreeClassifier(max_leaf_nodes=LEAVES, random_state=0), data)
     _fit(plain, data.at_most(CELLS_FOR_SCIKIT_LEARN))()
     peers = {"LightGBM": lightgbm, "scikit-learn": plain}
-    decide = {name: partial(peer.predict, data.table) for name, peer in peers.items()}
-    yield Race("Decide with one tree", partial(ours.predict, data.table), decide)
+    yield _scoring("Decide with one tree", ours, peers, data, "predict")
 
 
 def boosting(shape: str, data: Data) -> Iterator[Race]:
@@ -116,9 +115,12 @@ def _against_scikit_learn(name: str, ours: Any, theirs: Any, data: Data) -> Iter
     yield _scoring(f"Score with {name}", ours, {"scikit-learn": theirs}, data)
 
 
-def _scoring(job: str, ours: Any, peers: dict[str, Any], data: Data) -> Race:
-    runs = {name: partial(peer.predict_proba, data.table) for name, peer in peers.items()}
-    return Race(job, partial(ours.predict_proba, data.table), runs)
+def _scoring(
+    job: str, ours: Any, peers: dict[str, Any], data: Data, method: str = "predict_proba"
+) -> Race:
+    table = data.as_new()
+    runs = {name: partial(getattr(peer, method), table) for name, peer in peers.items()}
+    return Race(job, partial(getattr(ours, method), table), runs)
 
 
 def _fit(model: Any, data: Data) -> Run:
@@ -138,12 +140,14 @@ def _auc(model: Any, data: Data) -> float:
 
 def _on_codes(model: Any, data: Data) -> Any:
     """scikit-learn's trees take numbers only. A category's codes are the cheapest to give them."""
-    texts = data.table.select_dtypes("category").columns
+    texts = {k: v.cat.categories for k, v in data.table.select_dtypes("category").items()}
 
     def codes(table: pd.DataFrame) -> pd.DataFrame:
-        return table.assign(**{name: table[name].cat.codes for name in texts})
+        return table.assign(
+            **{k: table[k].cat.set_categories(v).cat.codes for k, v in texts.items()}
+        )
 
-    return make_pipeline(FunctionTransformer(codes), model) if len(texts) else model
+    return make_pipeline(FunctionTransformer(codes), model) if texts else model
 
 
 JOBS = {

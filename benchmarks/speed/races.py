@@ -12,7 +12,7 @@ from timing import take_turns
 Run = Callable[[], object]
 OURS = "csdt"
 MAX_TURNS = 30
-LONG_ENOUGH = 5.0  # seconds for all the turns of a race, unless one turn takes longer
+LONG_ENOUGH = 2.0  # seconds, after which a side takes no more turns
 
 
 class Race(NamedTuple):
@@ -22,11 +22,12 @@ class Race(NamedTuple):
     goal: float = 2.0  # times as fast as the fastest peer
     note: Callable[[], str] = str  # asked afterwards, for what speed should not have cost
     peak: Callable[[], int] | None = None  # for a job that runs in other processes
+    least_turns: int = 1
 
 
 class Result(NamedTuple):
-    shape: str
     job: str
+    shape: str
     seconds: float
     peer: str
     peer_seconds: float
@@ -40,7 +41,7 @@ class Result(NamedTuple):
 
     def cells(self) -> list[str]:
         times = f"{self.seconds:.3g}", self.peer, f"{self.peer_seconds:.3g}"
-        ratios = f"{self.ratio:.3g}", f"{self.goal:.2g}" if self.goal else ""
+        ratios = f"{self.ratio:.3g}", f"{self.goal:.2g}"
         return [self.job, self.shape, *times, *ratios, f"{self.peak_bytes / 1e6:,.0f}", self.note]
 
 
@@ -48,20 +49,18 @@ HEADER = ["Job", "Shape", "csdt (s)", "Peer", "Peer (s)", "Times faster", "Goal"
 
 
 def run_race(shape: str, race: Race) -> Result:
-    """Each side's best turn counts. Ours runs once before, to load its kernels."""
+    """Each side's best turn counts. Memory is that of our first."""
     _release_freed_memory()
     before = _peak_bytes()
-    race.ours()
+    seconds = take_turns({OURS: race.ours}, 1) | {peer: [] for peer in race.peers}
     peak = race.peak() if race.peak else _peak_bytes() - before
-    runs = {OURS: race.ours, **race.peers}
-    best, spent = dict.fromkeys(runs, float("inf")), 0.0
     for _ in range(MAX_TURNS):
-        for who, (seconds,) in take_turns(runs, 1).items():
-            best[who], spent = min(best[who], seconds), spent + seconds
-        if spent > LONG_ENOUGH:
-            break
+        for who, run in {**race.peers, OURS: race.ours}.items():
+            if sum(seconds[who]) < LONG_ENOUGH or len(seconds[who]) < race.least_turns:
+                seconds[who] += take_turns({who: run}, 1)[who]
+    best = {who: min(times) for who, times in seconds.items()}
     peer = min(race.peers, key=best.__getitem__)
-    return Result(shape, race.job, best[OURS], peer, best[peer], race.goal, peak, race.note())
+    return Result(race.job, shape, best[OURS], peer, best[peer], race.goal, peak, race.note())
 
 
 def _release_freed_memory() -> None:

@@ -21,6 +21,12 @@ class Data(NamedTuple):
         rows = slice(None, None, (self.table.size - 1) // cells + 1)
         return Data(self.table[rows].copy(), self.labels[rows].copy(), self.costs)
 
+    def as_new(self) -> pd.DataFrame:
+        """The table as another file would give it, with its own list of each column's levels."""
+        texts = self.table.select_dtypes("category")
+        own = {k: v.cat.reorder_categories(v.cat.categories[::-1]) for k, v in texts.items()}
+        return self.table.assign(**own)
+
 
 def public(name: str) -> Data:
     task = load_task(name)
