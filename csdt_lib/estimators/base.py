@@ -1,10 +1,9 @@
 """What all our classifiers share: input checks, and a frozen model that does the rest."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
-from numbers import Integral, Real
+from collections.abc import Mapping, Sequence
 from os import PathLike
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -15,14 +14,11 @@ from sklearn.utils.validation import check_array, check_is_fitted
 
 from csdt_lib.costs.costs import Costs
 from csdt_lib.engine.threads import Workers
-from csdt_lib.errors import InputError, nearest_hint
+from csdt_lib.errors import InputError
 from csdt_lib.estimators.checking import check_costs, prepare
 from csdt_lib.estimators.training import Training
 from csdt_lib.model.model import Model
 from csdt_lib.tables.columns import Floats, as_table
-
-MAX_LEAVES = 4096
-Choice = TypeVar("Choice")
 
 
 class Classifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
@@ -147,28 +143,6 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
-
-
-def whole_number(value: Any, name: str, least: int, most: int) -> int:
-    if not isinstance(value, Integral) or not least <= int(value) <= most:
-        raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}.")
-    return int(value)
-
-
-def one_of(value: Any, name: str, choices: Collection[Choice]) -> Choice:
-    for choice in choices:
-        if choice == value:
-            return choice
-    listed = ", ".join(map(repr, choices))
-    raise InputError(
-        f"{name} must be one of {listed}, not {value!r}.{nearest_hint(value, choices)}"
-    )
-
-
-def number_between(value: Any, name: str, least: float, most: float) -> float:
-    if not isinstance(value, Real) or not least <= float(value) <= most:
-        raise InputError(f"{name} must be a number from {least:g} to {most:g}, not {value!r}.")
-    return float(value)
 
 
 def _checked_table(X: Any) -> pd.DataFrame:

@@ -9,8 +9,9 @@ import numpy as np
 from csdt_lib.costs.costs import Costs
 from csdt_lib.engine.threads import Workers
 from csdt_lib.errors import InputError
-from csdt_lib.estimators.base import MAX_LEAVES, Classifier, whole_number
+from csdt_lib.estimators.base import Classifier
 from csdt_lib.estimators.binning import bin_training, fine_bands, joined
+from csdt_lib.estimators.options import MAX_LEAVES, whole_number
 from csdt_lib.estimators.teacher import boost
 from csdt_lib.estimators.training import Training
 from csdt_lib.model.model import Model

@@ -8,12 +8,13 @@ from sklearn.utils import get_tags
 
 from csdt_lib.costs.costs import Label
 from csdt_lib.errors import InputError
-from csdt_lib.estimators.base import Classifier, one_of
+from csdt_lib.estimators.base import Classifier
 from csdt_lib.estimators.boosted import BoostedTreesClassifier
 from csdt_lib.estimators.ensembles.adaboost import AdaBoostTreesClassifier
 from csdt_lib.estimators.ensembles.committees import StackedClassifier, VotedClassifier
 from csdt_lib.estimators.ensembles.forests import BaggedTreesClassifier, ForestClassifier
 from csdt_lib.estimators.ensembles.multiclass import SAYS, MulticlassClassifier
+from csdt_lib.estimators.options import one_of
 from csdt_lib.estimators.readable import ReadableClassifier, ScorecardClassifier
 from csdt_lib.estimators.textbook.c50 import C50Classifier
 from csdt_lib.estimators.textbook.classic import ClassicTreeClassifier

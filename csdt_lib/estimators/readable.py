@@ -8,9 +8,10 @@ import numpy as np
 from csdt_lib.costs.costs import Costs
 from csdt_lib.engine.threads import Workers
 from csdt_lib.errors import InputError
-from csdt_lib.estimators.base import Classifier, whole_number
+from csdt_lib.estimators.base import Classifier
 from csdt_lib.estimators.drafts import Draft, choose, grade
 from csdt_lib.estimators.lesson import Lesson
+from csdt_lib.estimators.options import whole_number
 from csdt_lib.estimators.readability import MAX_TABLES
 from csdt_lib.estimators.scorecard_fitting import scorecard_drafts
 from csdt_lib.estimators.training import Training

@@ -8,9 +8,10 @@ import numpy as np
 from csdt_lib.costs.costs import Costs
 from csdt_lib.engine.threads import Workers
 from csdt_lib.errors import InputError
-from csdt_lib.estimators.base import MAX_LEAVES, Classifier, whole_number
+from csdt_lib.estimators.base import Classifier
 from csdt_lib.estimators.binning import bin_training, joined, risk_bands
 from csdt_lib.estimators.lesson import Lesson
+from csdt_lib.estimators.options import MAX_LEAVES, whole_number
 from csdt_lib.estimators.readability import MAX_TABLES
 from csdt_lib.estimators.rule_sets import rule_set
 from csdt_lib.estimators.training import Training

@@ -12,7 +12,7 @@ from sklearn.model_selection import cross_val_predict
 from csdt_lib.costs.costs import Costs
 from csdt_lib.engine.threads import Workers
 from csdt_lib.errors import InputError
-from csdt_lib.estimators.base import Classifier, one_of
+from csdt_lib.estimators.base import Classifier
 from csdt_lib.estimators.boosted import BoostedTreesClassifier
 from csdt_lib.estimators.ensembles.calibration import HOLD_OUT_ONE_IN, calibrated
 from csdt_lib.estimators.ensembles.members import (
@@ -22,6 +22,7 @@ from csdt_lib.estimators.ensembles.members import (
     with_the_same_classes,
 )
 from csdt_lib.estimators.ensembles.votes import VOTES, savings_on, says_by_savings
+from csdt_lib.estimators.options import one_of
 from csdt_lib.estimators.textbook.c50 import C50Classifier
 from csdt_lib.estimators.training import Training
 from csdt_lib.estimators.tree import CostSensitiveTreeClassifier

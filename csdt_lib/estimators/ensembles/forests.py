@@ -10,11 +10,12 @@ from csdt_lib.costs.costs import Costs
 from csdt_lib.engine.features import Binned
 from csdt_lib.engine.forest import leaves_of
 from csdt_lib.engine.threads import Borrowed, Workers
-from csdt_lib.estimators.base import MAX_LEAVES, Classifier, one_of, whole_number
+from csdt_lib.estimators.base import Classifier
 from csdt_lib.estimators.binning import bin_training
 from csdt_lib.estimators.ensembles.calibration import calibrated
 from csdt_lib.estimators.ensembles.plain_trees import PlainGrower, PlainTree, sum_of_votes
 from csdt_lib.estimators.ensembles.votes import VOTES, savings_on, says_by_savings
+from csdt_lib.estimators.options import MAX_LEAVES, one_of, whole_number
 from csdt_lib.estimators.training import Training
 from csdt_lib.model.freezing import Freezer
 from csdt_lib.model.model import Model

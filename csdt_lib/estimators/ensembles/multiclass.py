@@ -14,9 +14,10 @@ import numpy as np
 from csdt_lib.costs.costs import Costs
 from csdt_lib.engine.threads import Workers
 from csdt_lib.errors import InputError
-from csdt_lib.estimators.base import Classifier, one_of
+from csdt_lib.estimators.base import Classifier
 from csdt_lib.estimators.ensembles.calibration import calibrated
 from csdt_lib.estimators.ensembles.members import by_row, enlisted, seed_from
+from csdt_lib.estimators.options import one_of
 from csdt_lib.estimators.training import Training
 from csdt_lib.estimators.tree import CostSensitiveTreeClassifier
 from csdt_lib.model.combining import ensemble_of, member

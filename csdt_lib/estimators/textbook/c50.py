@@ -10,8 +10,9 @@ import numpy as np
 from csdt_lib.costs.costs import Costs
 from csdt_lib.engine.threads import Workers
 from csdt_lib.errors import InputError
-from csdt_lib.estimators.base import Classifier, number_between, one_of, whole_number
+from csdt_lib.estimators.base import Classifier
 from csdt_lib.estimators.ensembles.calibration import calibrated
+from csdt_lib.estimators.options import number_between, one_of, whole_number
 from csdt_lib.estimators.rule_sets import rule_set
 from csdt_lib.estimators.textbook.c50_boosting import trials
 from csdt_lib.estimators.textbook.c50_tree import C50, Grower, with_too_many_levels

@@ -10,7 +10,8 @@ from csdt_lib.costs.costs import Costs
 from csdt_lib.engine.classic.hunt import MAX_DEPTH
 from csdt_lib.engine.threads import Workers
 from csdt_lib.errors import InputError
-from csdt_lib.estimators.base import Classifier, number_between, one_of, whole_number
+from csdt_lib.estimators.base import Classifier
+from csdt_lib.estimators.options import number_between, one_of, whole_number
 from csdt_lib.estimators.rule_sets import rule_set
 from csdt_lib.estimators.textbook.criteria import CRITERIA
 from csdt_lib.estimators.textbook.nursery import Nursery

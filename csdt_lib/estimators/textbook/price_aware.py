@@ -10,7 +10,8 @@ from csdt_lib.costs.costs import Costs
 from csdt_lib.engine.classic.hunt import MAX_DEPTH
 from csdt_lib.engine.threads import Workers
 from csdt_lib.errors import require_columns
-from csdt_lib.estimators.base import Classifier, number_between, one_of, whole_number
+from csdt_lib.estimators.base import Classifier
+from csdt_lib.estimators.options import number_between, one_of, whole_number
 from csdt_lib.estimators.textbook.priced_nursery import PricedNursery
 from csdt_lib.estimators.textbook.pruning import PRUNINGS
 from csdt_lib.estimators.training import Training

@@ -7,15 +7,24 @@ from csdt_lib.engine.binning import BIN_LIMIT, MISSING_BIN, OTHER_BIN, Binner
 from csdt_lib.engine.features import bin_table
 from csdt_lib.engine.threads import SERIAL, Workers
 
+SPREADS = {
+    "normal": lambda z: z,
+    "long tail": lambda z: np.exp(20 * z),
+    "two tight clusters": lambda z: np.where(z > 0, 1e15 + 1000 * z, 1e-300 * z),
+    "the whole range": lambda z: np.tanh(3 * z) * 1.7e308,
+    "last digits": lambda z: 1 + (100 * z).round() * np.finfo(float).eps,
+}
+
 
 def searched(edges, values):
     values = values.astype(np.float64)
     return np.where(np.isnan(values), MISSING_BIN, 1 + np.searchsorted(edges, values))
 
 
-@pytest.mark.parametrize("n_edges", [0, 1, 20, 21, 127, 128, 129, 254])
-def test_bins_equal_searchsorted_on_and_beside_every_edge(n_edges):
-    edges = np.sort(np.random.default_rng(n_edges).normal(size=n_edges))
+@pytest.mark.parametrize("n_edges", [0, 1, 8, 9, 127, 254])
+@pytest.mark.parametrize("spread", SPREADS)
+def test_bins_equal_searchsorted_on_and_beside_every_edge(n_edges, spread):
+    edges = np.unique(SPREADS[spread](np.random.default_rng(n_edges).normal(size=n_edges)))
     beside = [np.nextafter(edges, side) for side in (-np.inf, np.inf)]
     values = np.concatenate([edges, *beside, [np.nan, np.inf, -np.inf, 0]])
     bins = Binner([edges]).bin_all([values], len(values), SERIAL)

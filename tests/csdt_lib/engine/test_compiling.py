@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import csdt_lib
+from csdt_lib.engine.compiling import NOTICE
 
 BIN_TWO_VALUES = """
 import numpy as np
@@ -30,4 +31,11 @@ def test_kernels_run_when_no_folder_can_hold_their_cache(tmp_path):
         text=True,
     )
     assert result.stdout == "[1 2]\n", result.stderr
+    assert result.stderr == NOTICE + "\n"
     assert not list(tmp_path.rglob("*.nbi"))
+
+
+def test_cached_kernels_load_in_silence():
+    command = [sys.executable, "-c", BIN_TWO_VALUES]
+    subprocess.run(command, check=True, capture_output=True)
+    assert subprocess.run(command, check=True, capture_output=True).stderr == b""

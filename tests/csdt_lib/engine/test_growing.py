@@ -1,5 +1,6 @@
 """The grower against a naive search that tries every test on the rows themselves."""
 
+import tracemalloc
 from itertools import combinations
 
 import numpy as np
@@ -170,6 +171,39 @@ def test_a_reused_grower_sees_only_the_given_rows_and_columns():
     reused = grower.grow(binned.bins, stats, rows.copy(), columns)
     fresh, _ = grow(table.iloc[rows, columns], stats[rows], rules, 8)
     assert_allclose(reused.totals, fresh.totals)
+
+
+@pytest.mark.parametrize("n_rows", [60, 3000])
+def test_a_forest_node_takes_the_best_split_of_a_drawn_column(n_rows):
+    table, score = random_table(3, n_rows)
+    stats, rules = statistics("gradients", score, True), rules_for("gradients", min_weight=1.0)
+    binned = bin_table(table, dict.fromkeys(table, 0), [np.arange(n_rows)], SERIAL)
+    grower, roots = Grower(binned.layout, rules, 2, 12, n_drawn=1), set()
+    for generator in np.random.default_rng(0).spawn(10):
+        tree = grower.grow(binned.bins, stats, generator=generator)
+        routes, rows_of = tree.routes, {0: np.arange(n_rows)}
+        roots.add(routes.column[0])
+        for node in routes.splits:
+            rows, column = rows_of[node], routes.column[node]
+            best = best_gain(table.iloc[rows, [column]], stats[rows], rules)
+            assert tree.gains[node] == pytest.approx(best)
+            left = routes.goes_left[node][binned.bins[rows, column]].astype(bool)
+            rows_of |= {routes.left[node]: rows[left], routes.left[node] + 1: rows[~left]}
+    assert roots == {0, 1, 2}
+
+
+def test_a_deep_tree_of_many_classes_needs_little_memory():
+    generator = np.random.default_rng(0)
+    table = pd.DataFrame(generator.normal(size=(5000, 20))).add_prefix("x")
+    stats = np.eye(20)[generator.integers(20, size=len(table))]
+    stats[:, 0] = 1
+    grow(table[:50], stats[:50], SplitRules(entropy, 1.0), 2)  # loads the kernels
+    tracemalloc.start()
+    tree, _ = grow(table, stats, SplitRules(entropy, 1.0), 1000)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert len(tree.routes.splits) == 999
+    assert peak < 20e6  # a histogram for each leaf would take 800 MB
 
 
 def test_ties_go_to_the_first_column_and_the_lowest_cut():

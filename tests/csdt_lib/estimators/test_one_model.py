@@ -97,7 +97,7 @@ def test_scored_rows_agree_with_predict(fitted, new_rows):
 
 def test_a_dict_is_scored_as_its_row_is(fitted, new_rows):
     model = fitted.model_
-    rows = new_rows[280::7][: 25 if model.trees and model.is_binary else 2]
+    rows = new_rows[280::7][: 25 if model.trees else 2]
     scored = pd.DataFrame(map(model.score_one, rows.to_dict("records")), rows.index)
     pd.testing.assert_frame_equal(scored, model.score_rows(rows).astype(scored.dtypes), rtol=1e-12)
 

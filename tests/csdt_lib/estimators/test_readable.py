@@ -133,3 +133,29 @@ def test_a_scorecard_refuses_three_classes():
 def test_a_senseless_size_is_refused(settings):
     with pytest.raises(InputError, match=f"{next(iter(settings))} must be a whole number"):
         ReadableClassifier(**settings).fit([[0], [1]], [0, 1])
+
+
+@pytest.fixture(scope="module")
+def with_a_useless_shop():
+    generator, n_rows = np.random.default_rng(0), 30_000
+    table = pd.DataFrame(generator.random((n_rows, 3))).add_prefix("x")
+    table["shop"] = pd.Categorical(generator.integers(300, size=n_rows))
+    noise = generator.random(n_rows) < 0.2
+    return table, drawn(
+        generator, 2 * (table.iloc[:, :3] < [0.1, 0.05, 0.03]).sum(axis=1) + noise - 4.5
+    )
+
+
+def test_a_useless_column_of_many_levels_is_not_learnt_by_heart(with_a_useless_shop):
+    uses = ScorecardClassifier(Costs(fn=20)).fit(*with_a_useless_shop).model_.splits_by_column
+    assert uses.pop("shop", 0) <= 1
+    assert set(uses) == {"x0", "x1", "x2"}
+
+
+def test_a_sure_sign_has_one_strong_line(with_a_useless_shop):
+    table, fraud = with_a_useless_shop
+    table = table.assign(stolen=fraud & (np.arange(len(table)) % 5 > 0))
+    model = ScorecardClassifier(Costs(fn=20)).fit(table, fraud).model_
+    texts = [line.text for group in model.lines() for line in group]
+    assert len(texts) == len(set(texts))
+    assert model.risk(table)[table["stolen"]].min() > 0.97
