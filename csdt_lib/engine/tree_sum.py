@@ -164,7 +164,7 @@ class TreeSum:
 
     def _newton(self, coefficients: Floats) -> tuple[float, Floats]:
         """The penalised loss at these coefficients, and Newton's step from them."""
-        ridge = RIDGE / np.maximum(1, np.abs(coefficients) / _REACH)
+        ridge: Floats = RIDGE / np.maximum(1, np.abs(coefficients) / _REACH)
         ridge[0] = 1e-6
         gradient, upper = -ridge * coefficients, np.diag(ridge)
         sums = self.scores, gradient, upper, np.empty(len(ridge) + 1, np.uint32)

@@ -149,18 +149,18 @@ class _Kinds:
     def _branches(self, number: int) -> Iterator[tuple[int, Condition]]:
         chain, tree = self._tree.chain(number), self._tree
         # A row that the tree would share out fails every condition on that column.
-        passed = [link.replaced(missing=True) if self._model.mixes else link for link in chain]
+        passed = [replace(link, missing=True) if self._model.mixes else link for link in chain]
         by_level = any(link.levels for link in chain)
         for branch, child in enumerate(tree.children(number)):
             sides = [(link, False) for link in passed[:branch]]
             if by_level and branch == len(chain):
                 levels = tuple(sorted(level for link in chain for level in link.levels))
                 missing = any(link.missing for link in passed)
-                sides = [(chain[0].replaced(levels=levels, missing=missing), False)]
+                sides = [(replace(chain[0], levels=levels, missing=missing), False)]
             elif branch < len(chain):
                 sides = [*([] if by_level else sides), (chain[branch], True)]
             if tree.nodes[child].rows > 0:
-                yield child, tuple((link.replaced(left=0), is_left) for link, is_left in sides)
+                yield child, tuple((replace(link, left=0), is_left) for link, is_left in sides)
 
     def _holds(self, condition: Condition) -> Flags:
         holds = np.ones(len(self.codes), bool)

@@ -83,6 +83,6 @@ def _tilted_trees(model: Model, factors: Floats) -> list[Tree]:
     ]
 
 
-def _times(shares: tuple[float, ...], factors: Floats) -> list[float]:
+def _times(shares: tuple[float, ...], factors: Floats) -> tuple[float, ...]:
     product = shares * factors
-    return list(printable(product[None] / product.sum())[0])
+    return tuple(printable(product[None] / product.sum())[0])

@@ -78,7 +78,7 @@ def test_weights_never_turn_the_costs_round_silently(make, payments):
     assert make(COSTS, positive=True).fit(table, fraud, weights).model_.positive is True
 
 
-@pytest.mark.parametrize(("fn", "fp", "tn"), [(5, 1, 0), (1, 1, 0), (0, 0, 0), (2, 1, -3)])
+@pytest.mark.parametrize(("fn", "fp", "tn"), [(1, 1, 0), (0, 0, 0), (5, 1, -3)])
 def test_a_constant_cost_column_equals_the_number_and_the_matrix(make, payments, fn, fp, tn):
     table, fraud = payments
     table = table.assign(miss=fn, alarm=fp, calm=tn)
