@@ -18,12 +18,11 @@ from csdt_lib.estimators.options import one_of
 from csdt_lib.estimators.readable import ReadableClassifier, ScorecardClassifier
 from csdt_lib.estimators.textbook.c50 import C50Classifier
 from csdt_lib.estimators.textbook.classic import ClassicTreeClassifier
-from csdt_lib.estimators.textbook.criteria import CRITERIA
 from csdt_lib.estimators.textbook.price_aware import PriceAwareTreeClassifier
 from csdt_lib.estimators.tree import CostSensitiveTreeClassifier
 from csdt_lib.lookups.billing import tariff_of
 from csdt_lib.settings.learner import LearnerSettings
-from csdt_lib.settings.models import PricedModel
+from csdt_lib.settings.models import CRITERIA, PricedModel
 
 _C50_PRUNINGS: dict[str | None, dict[str, Any]] = {
     None: {},

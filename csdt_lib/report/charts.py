@@ -48,7 +48,7 @@ class Axis:
         scale = np.log if self.is_log else np.asarray
         within = np.clip(values, self.ticks[0], self.ticks[-1])
         places = np.interp(scale(within), scale(self.ticks), stops)
-        return [round(float(place), 1) for place in places]
+        return list(places.round(1).tolist())
 
     def marks(self, start: float, end: float) -> list[tuple[float, str]]:
         places = self.place(self.ticks, start, end)
@@ -101,7 +101,7 @@ class LineChart:
             (x, np.interp(x, line.x, line.y)) for x in (first, last) if line.x[0] < x < line.x[-1]
         ]
         kept = [(x, y) for x, y in zip(line.x, line.y, strict=True) if first <= x <= last]
-        return [self.spot(*point) for point in sorted(kept + cuts, key=lambda point: point[0])]
+        return self._spots(sorted(kept + cuts, key=lambda point: point[0]))
 
     def whiskers(self, line: Line) -> str:
         """The line's ranges as an SVG path."""
@@ -112,9 +112,12 @@ class LineChart:
         return "".join(f"M{x:g} {low:g}V{high:g}" for (x, low), (_, high) in ends)
 
     def spot(self, x: float, y: float) -> tuple[float, float]:
-        return self.x.place([x], self.left, self.right)[0], self.y.place(
-            [y], self.bottom, self.top
-        )[0]
+        return self._spots([(x, y)])[0]
+
+    def _spots(self, points: Sequence[tuple[float, float]]) -> list[tuple[float, float]]:
+        across = self.x.place([x for x, _ in points], self.left, self.right)
+        up = self.y.place([y for _, y in points], self.bottom, self.top)
+        return list(zip(across, up, strict=True))
 
 
 def round_ticks(low: float, high: float) -> list[float]:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from csdt_lib.engine.compiling import allocating_kernel, inner
+from csdt_lib.engine.compiling import inner, kernel
 from csdt_lib.rough_sets.blocks import Blocks
 from csdt_lib.tables.columns import Floats, Integers
 
@@ -45,7 +45,10 @@ class Partition:
 
     def gains(self, columns: NDArray[np.uint8]) -> Floats:
         """What each column alone would add to the summed log likelihood."""
-        return np.asarray(_gains(self.blocks, self.classes, self.held_out, columns))
+        cells, gains = self.blocks * self.counts.shape[1] + self.classes, np.zeros(len(columns))
+        counts = np.zeros((int(columns.max(initial=0)) + 1, self.counts.size), np.int32)
+        _add_gains(cells, self.held_out, columns, counts, gains)
+        return gains
 
     def clear_gain(self, columns: NDArray[np.uint8]) -> float:
         """What the columns add to the summed log likelihood, or 0 if chance could explain it."""
@@ -66,85 +69,53 @@ class Partition:
         """The finer partition, and the block of this one that each of its blocks came from."""
         finer, origin = self, np.arange(len(self.counts))
         for column in columns:
-            blocks, counts, parent = _split(finer.blocks, self.classes, finer.held_out, column)
-            finer = Partition(
-                self.classes, blocks, counts, _held_out(counts, finer.held_out.take(parent, axis=0))
-            )
+            finer, parent = finer._split_by(column)
             origin = origin[parent]
         return finer, origin
 
+    def _split_by(self, column: NDArray[np.uint8]) -> tuple["Partition", Blocks]:
+        n_levels, n_classes = int(column.max()) + 1, self.counts.shape[1]
+        places = self.blocks * n_levels + column
+        is_met = np.zeros(len(self.counts) * n_levels, bool)
+        is_met[places] = True
+        blocks, parent = (is_met.cumsum() - 1).take(places), np.flatnonzero(is_met) // n_levels
+        counts = np.bincount(blocks * n_classes + self.classes, minlength=len(parent) * n_classes)
+        counts = counts.reshape(len(parent), n_classes)
+        held_out = _held_out(counts, self.held_out.take(parent, axis=0))
+        return Partition(self.classes, blocks, counts, held_out), parent
 
-@inner
-def _leave_one_out(same_class: int, size: int, parent: float) -> float:
+
+def _leave_one_out(same_class: Any, size: Any, parent: Any) -> Any:
     """A class's share among a row's block-mates, drawn towards what the parent block said."""
     prior_rows = PRIOR_PRECISION / (parent * (1 - parent) + _NEVER_CERTAIN)
     return (same_class - 1 + prior_rows * parent) / (size - 1 + prior_rows)
 
 
-@allocating_kernel
 def _held_out(counts: Integers, parent: Floats) -> Floats:
-    held_out = np.empty(parent.shape)
-    for block in range(len(counts)):
-        size = 0
-        for count in counts[block]:
-            size += count
-        for label, count in enumerate(counts[block]):
-            held_out[block, label] = _leave_one_out(count or 1, size, parent[block, label])
-    return held_out
+    sizes = np.einsum("bc->b", counts)[:, None]
+    return np.asarray(_leave_one_out(np.maximum(counts, 1), sizes, parent))
 
 
-@inner
-def _top(codes: NDArray[np.uint8]) -> Any:
-    top = np.uint8(0)
-    for row in range(len(codes)):
-        top = max(top, codes[row])
-    return np.intp(top)
+_leave_one_out_compiled = inner(_leave_one_out)
 
 
-@allocating_kernel
-def _split(
-    blocks: Blocks, classes: Integers, held_out: Floats, codes: NDArray[np.uint8]
-) -> tuple[Blocks, Integers, Blocks]:
-    """Each row's finer block, and each of those blocks' class counts and parent."""
+@kernel
+def _add_gains(
+    cells: Blocks, held_out: Floats, columns: NDArray[np.uint8], counts: Integers, gains: Floats
+) -> None:
+    """A row's cell is its block and class. `counts`, by level and cell, starts and ends as 0."""
     n_blocks, n_classes = held_out.shape
-    n_levels = _top(codes) + 1
-    most = min(n_blocks * n_levels, len(codes))
-    numbers = np.zeros((n_blocks, n_levels), np.intp)  # from 1, as 0 is a block not yet met
-    finer, parent = np.empty(len(codes), np.intp), np.empty(most, np.intp)
-    counts, made = np.zeros((most, n_classes), np.intp), 0
-    for row in range(len(codes)):
-        block, level = np.uintp(blocks[row]), codes[row]
-        if not numbers[block, level]:
-            parent[made] = block
-            made += 1
-            numbers[block, level] = made
-        finer[row] = numbers[block, level] - 1
-        counts[np.uintp(finer[row]), np.uintp(classes[row])] += 1
-    return finer, counts[:made], parent[:made]
-
-
-@allocating_kernel
-def _gains(
-    blocks: Blocks, classes: Integers, held_out: Floats, columns: NDArray[np.uint8]
-) -> Floats:
-    n_blocks, n_classes = held_out.shape
-    gains, cells = np.zeros(len(columns)), np.empty(len(blocks), np.uintp)
-    for row in range(len(blocks)):
-        cells[row] = blocks[row] * n_classes + classes[row]
     for candidate in range(len(columns)):
-        codes = columns[candidate]
-        n_levels = _top(codes) + 1
-        counts = np.zeros((n_levels, n_blocks * n_classes), np.int32)
-        for row in range(len(codes)):
-            counts[codes[row], cells[row]] += 1
-        for level in range(n_levels):
+        for row in range(len(cells)):
+            counts[columns[candidate, row], np.uintp(cells[row])] += 1
+        for level in range(len(counts)):
             for block in range(n_blocks):
                 first, size = block * n_classes, 0
                 for label in range(n_classes):
                     size += counts[level, first + label]
-                for label in range(n_classes):
-                    count, before = counts[level, first + label], held_out[block, label]
+                for label in range(n_classes if size else 0):
+                    count = counts[level, first + label]
                     if count:
-                        after = _leave_one_out(count, size, before)
-                        gains[candidate] += count * np.log(after / before)
-    return gains
+                        after = _leave_one_out_compiled(count, size, held_out[block, label])
+                        gains[candidate] += count * np.log(after / held_out[block, label])
+                        counts[level, first + label] = 0

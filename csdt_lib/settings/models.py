@@ -1,23 +1,15 @@
 """The models by name, and the settings that each takes beyond those that all do."""
 
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Literal, get_args
+
+from csdt_lib.settings.choices import choice_of_modules
 
 OwnModel = Literal["auto", "tree", "scorecard", "boosted"]
-CriterionName = Literal[
-    "id3",
-    "c45",
-    "cart",
-    "chaid",
-    "quest",
-    "cost-entropy",
-    "cost-gini",
-    "cost-uncertainty",
-    "direct-cost",
-    "cs-direct-cost",
-    "cs-class-probability",
-    "cs-gini",
-    "cs-information-gain",
-]
+if TYPE_CHECKING:
+    CriterionName = Literal["cart"]  # mypy cannot list a folder
+else:
+    CriterionName = choice_of_modules("estimators.textbook.criteria", joint="-")
+CRITERIA: tuple[str, ...] = get_args(CriterionName)
 PricedModel = Literal["price-aware", "ling", "yuan", "ni", "liu"]
 Boosting = Literal["adaboost", "adaboost-m1", "cost-boosting", "adac2"]
 Multiclass = Literal["one-vs-rest", "one-vs-one", "codes", "hamming-codes"]
@@ -45,9 +37,7 @@ MODEL_OPTIONS: dict[str, dict[str, int | None]] = {
     "scorecard": {"max_splits": 32, "max_tables": 2},
     "boosted": dict.fromkeys(["trees", "max_leaves"]),
     "c50": dict.fromkeys([*_TEXTBOOK, *_C50]),
-    **{
-        name: dict.fromkeys([*_TEXTBOOK, "splits", "max_depth"]) for name in get_args(CriterionName)
-    },
+    **{name: dict.fromkeys([*_TEXTBOOK, "splits", "max_depth"]) for name in CRITERIA},
     **{name: dict.fromkeys(_PRICED) for name in get_args(PricedModel)},
     **{name: dict.fromkeys(["trees", "max_leaves", "vote"]) for name in ("bagging", "forest")},
     **{name: dict.fromkeys(["trees", "max_leaves"]) for name in get_args(Boosting)},

@@ -10,7 +10,7 @@ from csdt_lib.engine.classic.nodes import Cases, Node
 from csdt_lib.engine.classic.pessimistic import Pessimist
 from csdt_lib.engine.classic.weakest_links import prune_globally
 from csdt_lib.engine.features import TextFeature
-from csdt_lib.estimators.textbook.criteria import Criterion
+from csdt_lib.estimators.textbook.criterion import Criterion
 from csdt_lib.estimators.textbook.nursery import Nursery
 from csdt_lib.model.model import Model
 from csdt_lib.tables.columns import Flags, Floats

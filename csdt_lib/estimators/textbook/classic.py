@@ -13,11 +13,12 @@ from csdt_lib.errors import InputError
 from csdt_lib.estimators.base import Classifier
 from csdt_lib.estimators.options import number_between, one_of, whole_number
 from csdt_lib.estimators.rule_sets import rule_set
-from csdt_lib.estimators.textbook.criteria import CRITERIA
+from csdt_lib.estimators.textbook.criterion import criterion_named
 from csdt_lib.estimators.textbook.nursery import Nursery
 from csdt_lib.estimators.textbook.pruning import PRUNINGS, SEVERITY, Pruner
 from csdt_lib.estimators.training import Training
 from csdt_lib.model.model import Model
+from csdt_lib.settings.models import CRITERIA
 
 
 class ClassicTreeClassifier(Classifier):
@@ -71,7 +72,7 @@ class ClassicTreeClassifier(Classifier):
         self.random_state = random_state
 
     def check_options(self) -> None:
-        criterion = CRITERIA[one_of(self.criterion, "criterion", CRITERIA)]
+        criterion = criterion_named(one_of(self.criterion, "criterion", CRITERIA))
         one_of(
             self.splits or criterion.splits[0], f"With {self.criterion}, splits", criterion.splits
         )
@@ -87,7 +88,7 @@ class ClassicTreeClassifier(Classifier):
     def _fit_model(
         self, training: Training, generator: np.random.Generator, workers: Workers
     ) -> Model:
-        criterion = CRITERIA[self.criterion]
+        criterion = criterion_named(self.criterion)
         if criterion.two_classes_only and not training.is_binary:
             raise InputError(
                 f"Only binary classification is supported by the criterion {self.criterion!r}, and "
@@ -105,6 +106,7 @@ class ClassicTreeClassifier(Classifier):
         return rule_set(tree, training) if self.rules else tree
 
     def __sklearn_tags__(self) -> Any:
-        tags, criterion = super().__sklearn_tags__(), CRITERIA.get(str(self.criterion))
-        tags.classifier_tags.multi_class = not (criterion and criterion.two_classes_only)
+        tags = super().__sklearn_tags__()
+        if self.criterion in CRITERIA:
+            tags.classifier_tags.multi_class = not criterion_named(self.criterion).two_classes_only
         return tags

@@ -15,7 +15,7 @@ from csdt_lib.engine.classic.nodes import Cases, Examples, Node
 from csdt_lib.engine.features import TextFeature
 from csdt_lib.engine.threads import Workers
 from csdt_lib.estimators.binning import bin_training
-from csdt_lib.estimators.textbook.criteria import Criterion
+from csdt_lib.estimators.textbook.criterion import Criterion
 from csdt_lib.estimators.textbook.ordering import in_stated_order
 from csdt_lib.estimators.training import Training
 from csdt_lib.model.classic_freezing import Chances, ClassicFreezer

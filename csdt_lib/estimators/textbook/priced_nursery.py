@@ -10,7 +10,7 @@ from csdt_lib.costs.prospects import Prospects
 from csdt_lib.engine.classic.by_gain import ByGain
 from csdt_lib.engine.classic.nodes import Cases, Node
 from csdt_lib.engine.threads import Workers
-from csdt_lib.estimators.textbook.criteria import CRITERIA
+from csdt_lib.estimators.textbook.criteria import direct_cost
 from csdt_lib.estimators.textbook.nursery import Nursery
 from csdt_lib.estimators.textbook.pruning import PRUNINGS, Pruner
 from csdt_lib.estimators.training import Training
@@ -46,7 +46,7 @@ class PricedNursery:
         self._prospects = Prospects(
             training.costs, training.classes, training.positive, training.table
         )
-        nursery = Nursery.of(training, CRITERIA["direct-cost"], exact, workers)
+        nursery = Nursery.of(training, direct_cost.CRITERION, exact, workers)
         weights, self._regrets = nursery.examples.weights, _class_regrets(training)
         self._mean_regret = float(np.average(self._regrets, weights=training.class_weights))
         # By class, as each row's own regret would let a few large ones decide.

@@ -15,8 +15,9 @@ from csdt_lib.engine.classic import counters
 from csdt_lib.engine.classic.significance import f_log_p
 from csdt_lib.engine.threads import SERIAL
 from csdt_lib.estimators.checking import prepare
-from csdt_lib.estimators.textbook.criteria import CRITERIA
+from csdt_lib.estimators.textbook.criterion import criterion_named
 from csdt_lib.estimators.textbook.nursery import Nursery
+from csdt_lib.settings.models import CRITERIA
 
 ROWS = 120
 
@@ -107,14 +108,16 @@ def same_groups(first, second):
 
 
 BY_GAIN = [
-    name for name, each in CRITERIA.items() if not each.by_ratio and not each.by_significance
+    name
+    for name in CRITERIA
+    if not (criterion_named(name).by_ratio or criterion_named(name).by_significance)
 ]
 
 
 @pytest.mark.parametrize("criterion", BY_GAIN)
 @pytest.mark.parametrize("seed", range(8))
 def test_the_split_gains_as_much_as_the_best_by_brute_force(criterion, seed):
-    n_classes = 2 if CRITERIA[criterion].two_classes_only else 2 + seed % 2
+    n_classes = 2 if criterion_named(criterion).two_classes_only else 2 + seed % 2
     splits, gaps = ("binary", "multiway")[seed // 2 % 2], 0.1 * (seed // 4)
     table, labels, costs, prices = drawn(seed, n_classes, gaps)
     every = [each for name in "abcd" for each in divisions(table[name], splits)]
@@ -253,7 +256,7 @@ def test_the_far_tail_of_f_continues_the_near_one():
 
 def test_the_weather_figures(weather):
     training = prepare(*weather, None, None, None, None, None, None)
-    nursery = Nursery.of(training, CRITERIA["c45"], False, SERIAL)
+    nursery = Nursery.of(training, criterion_named("c45"), False, SERIAL)
     choose = nursery.by_gain("multiway", 2)
     tally = nursery._counter.tally(nursery.examples.everyone, None)
     offers = choose.offers(tally, choose.search)

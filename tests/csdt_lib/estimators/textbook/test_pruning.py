@@ -11,7 +11,7 @@ from csdt_lib.engine.classic.pessimistic import charged_errors
 from csdt_lib.engine.classic.weakest_links import errors, prune_globally, weakest_links
 from csdt_lib.engine.threads import SERIAL
 from csdt_lib.estimators.checking import prepare
-from csdt_lib.estimators.textbook.criteria import CRITERIA
+from csdt_lib.estimators.textbook.criteria import cart
 from csdt_lib.estimators.textbook.nursery import Nursery
 from csdt_lib.estimators.textbook.pruning import PRUNINGS
 from csdt_lib.tables.columns import as_table
@@ -26,7 +26,7 @@ def noisy(seed, rows):
 
 def grown(values, labels, rows, depth, weights=None):
     training = prepare(as_table(values), labels, weights, None, None, None, None, None)
-    nursery = Nursery.of(training, CRITERIA["cart"], True, SERIAL)
+    nursery = Nursery.of(training, cart.CRITERION, True, SERIAL)
     cases = Cases(np.arange(rows, dtype=np.uint32))
     return nursery.examples, nursery.grow(cases, nursery.chooser("binary", 1), 1, depth)
 
