@@ -8,11 +8,11 @@ from typing import NamedTuple
 from prefect import flow
 from prefect.artifacts import create_table_artifact
 
-from csdt.data_contracts.roles import Roles
 from csdt.flows.notifying import notify_of_failure
 from csdt.flows.preflight import preflight
 from csdt.flows.workers import on_workers
-from csdt.tasks import cache, comparing, data
+from csdt.tasks import cache, comparing
+from csdt.tasks.admitting import admitted
 from csdt.tasks.gathering import tonights_rows
 from csdt_lib.estimators.by_name import refuse_unsuited
 from csdt_lib.evaluation.contest import Standing, standings
@@ -36,15 +36,10 @@ def compare(settings: TrainSettings) -> Compared:
     _, contract = preflight(settings)
     cache.remove_expired()
 
-    tonight = tonights_rows(settings, contract)
-    validated = data.validate(tonight.table, tonight.facts.spellings, Roles.of(settings), contract)
-    admission = data.load_admission(validated)
-    examples = data.examples_in(tonight.table, admission)
-    settled = admission.applied_to(tonight.settings)
-
+    admission, examples, settled = admitted(tonights_rows(settings, contract), contract)
     methods = methods_of(settled)
     for recipe in methods.values():
-        refuse_unsuited(recipe, len(admission.contract.classes))
+        refuse_unsuited(recipe, len(examples.classes))
     calls = [(examples, settled, recipe) for recipe in methods.values()]
     folders = on_workers(settings.dask, lambda: comparing.try_method.map(calls))
 

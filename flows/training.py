@@ -6,34 +6,26 @@ from csdt.data_contracts import no_telemetry  # noqa: F401
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from prefect import flow, get_run_logger
 
-from csdt.data_contracts.contract import Contract, load_contract
-from csdt.data_contracts.roles import Roles
+from csdt.data_contracts.contract import load_contract
 from csdt.flows.notifying import notify, notify_of_failure, require_notifier
 from csdt.flows.preflight import preflight
 from csdt.flows.workers import on_workers
-from csdt.tasks import cache, data, evaluating, learning, promoting, publishing
-from csdt.tasks.gathering import Tonight, tonights_rows
+from csdt.tasks import cache, evaluating, learning, promoting, publishing
+from csdt.tasks.admitting import admitted
+from csdt.tasks.data import Examples
+from csdt.tasks.gathering import tonights_rows
 from csdt_lib.errors import InputError
 from csdt_lib.estimators.by_name import refuse_unsuited
 from csdt_lib.promotion.sides import Champion
 from csdt_lib.report.summary import headline
 from csdt_lib.run_record import RunRecord
-from csdt_lib.settings import TrainSettings
+from csdt_lib.settings import RecipeSettings, TrainSettings
 from csdt_lib.store.layout import MODEL, REPORT
 from csdt_lib.store.runs import note_failure
 from csdt_lib.store.writing import turn_to_decide
-
-
-class Learnt(NamedTuple):
-    examples: data.Examples
-    settled: TrainSettings
-    validated: Path
-    reduced: Path
-    trained: Path
 
 
 @flow(
@@ -51,22 +43,18 @@ def train(settings: TrainSettings, simulated: bool = False) -> Path:
 
         champion = Champion.of(settings.out)
         tonight = tonights_rows(settings, contract, champion.origin.until if champion else None)
-        examples, settled, validated, reduced, trained = _learn(tonight, contract)
+        admission, examples, settled = admitted(tonight, contract)
+        refuse_unsuited(settled, len(examples.classes))
+        reduced, trained = _learn(examples, settled.recipe)
         evaluated = on_workers(
             settings.dask, lambda: evaluating.evaluate(examples, trained, settled)
         )
         record = publishing.record_run(
-            tonight,
-            simulated,
-            validated=validated,
-            reduced=reduced,
-            trained=trained,
-            evaluated=evaluated,
+            tonight, admission, simulated, reduced=reduced, trained=trained, evaluated=evaluated
         )
         with turn_to_decide(settings.out):
             record, files = promoting.judge(record, tonight, examples, trained, settled)
-            run = publishing.publish(record, validated=validated, trained=trained, more_files=files)
-
+            run = publishing.publish(record, admission.contract, trained, files)
     _announce(record, run)
     return run
 
@@ -77,21 +65,16 @@ def retrain(settings: TrainSettings) -> tuple[str, str]:
     with cache.bypassed():
         contract = load_contract(settings.contract) if settings.contract else None
         tonight = tonights_rows(settings, contract)
-        learnt = _learn(tonight, contract)
-        return (learnt.trained / MODEL).read_bytes().decode(), tonight.sha256
+        _, examples, settled = admitted(tonight, contract)
+        _, trained = _learn(examples, settled.recipe)
+        return (trained / MODEL).read_bytes().decode(), tonight.sha256
 
 
-def _learn(tonight: Tonight, contract: Contract | None) -> Learnt:
-    settings = tonight.settings
-    validated = data.validate(tonight.table, tonight.facts.spellings, Roles.of(settings), contract)
-
-    admission = data.load_admission(validated)
-    examples, settled = data.examples_in(tonight.table, admission), admission.applied_to(settings)
-    refuse_unsuited(settled, len(admission.contract.classes))
-    balanced = learning.balance(examples, settled.recipe)
-    reduced = learning.reduce(examples, balanced, settled.recipe)
-    trained = learning.train(examples, balanced, reduced, settled.recipe)
-    return Learnt(examples, settled, validated, reduced, trained)
+def _learn(examples: Examples, recipe: RecipeSettings) -> tuple[Path, Path]:
+    """The folders of the reduction and of the model."""
+    balanced = learning.balance(examples, recipe)
+    reduced = learning.reduce(examples, balanced, recipe)
+    return reduced, learning.train(examples, balanced, reduced, recipe)
 
 
 def _announce(record: RunRecord, run: Path) -> None:

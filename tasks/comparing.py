@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from csdt.tasks.data import Examples
-from csdt.tasks.evaluating import UNUSED
+from csdt.tasks.evaluating import UNUSED, study_of
 from csdt.tasks.stage import cached_stage
 from csdt_lib.evaluation.contest import Showing, try_recipe
-from csdt_lib.evaluation.rounds import Study
 from csdt_lib.settings import RecipeSettings, TrainSettings
+from csdt_lib.store.layout import read_json, write_json
 
 SHOWING = "showing.json"
 
@@ -16,10 +16,8 @@ SHOWING = "showing.json"
 def try_method(
     folder: Path, examples: Examples, settings: TrainSettings, recipe: RecipeSettings
 ) -> None:
-    rows = examples.load()
-    showing = try_recipe(Study.of(rows.features, rows.labels, settings, rows.positive), recipe)
-    (folder / SHOWING).write_bytes(showing.model_dump_json().encode())
+    write_json(try_recipe(study_of(examples, settings), recipe), folder / SHOWING)
 
 
 def load_showing(folder: Path) -> Showing:
-    return Showing.model_validate_json((folder / SHOWING).read_bytes())
+    return read_json(Showing, folder / SHOWING)

@@ -1,6 +1,7 @@
-"""The stages that take data in: read it, and validate it."""
+"""The stage that reads a file into a stored table, and how later stages find its rows."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Self
@@ -8,19 +9,16 @@ from typing import Self
 import pandas as pd
 from pydantic import BaseModel, Field
 
-from csdt.data_contracts.admission import Admission, Spelt, admit
 from csdt.data_contracts.contract import Contract
-from csdt.data_contracts.roles import Roles
 from csdt.tasks.stage import cached_stage
 from csdt_lib.sources.files import file_sha256
-from csdt_lib.store.layout import read_json, write_json
+from csdt_lib.store.layout import write_json
 from csdt_lib.tables.labels import Label, Labelled, labelled_rows
-from csdt_lib.tables.mapped import columns_taken, map_table, release_pages, save_columns
-from csdt_lib.tables.names import name_in
+from csdt_lib.tables.mapped import map_table, release_pages, save_columns
 from csdt_lib.tables.reading import read_columns
 from csdt_lib.tables.spellings import Hints, Spelling
 
-TABLE, FACTS, ADMISSION = "table.arrows", "facts.json", "admission.json"
+TABLE, FACTS = "table.arrows", "facts.json"
 
 
 class Source(BaseModel):
@@ -53,7 +51,8 @@ class Examples(BaseModel):
 
     def load(self) -> Labelled:
         release_pages()  # those that an earlier stage read
-        return self.among(map_table(self.table.path))
+        rows = self.among(map_table(self.table.path))
+        return replace(rows, labels=rows.labels.astype("category"))  # a byte each
 
     def among(self, table: pd.DataFrame) -> Labelled:
         return labelled_rows(table, self.target, self.positive, self.classes)
@@ -75,35 +74,3 @@ def read(folder: Path, source: Source, contract: Contract | None, hints: Hints) 
     write_json(facts, folder / FACTS)
     if Source.at(source.path) != source:
         raise OSError(f"{source.path} changed while it was being read.")
-
-
-@cached_stage("Check the contract")
-def validate(
-    folder: Path, table: Source, spelt: Spelt, roles: Roles, contract: Contract | None
-) -> None:
-    write_json(admit(map_table(table.path), roles, contract, spelt), folder / ADMISSION)
-
-
-def load_admission(folder: Path) -> Admission:
-    return read_json(Admission, folder / ADMISSION)
-
-
-def examples_in(table: Source, admission: Admission) -> Examples:
-    contract = admission.contract
-    examples = Examples(
-        table=table,
-        target=contract.target,
-        positive=str(contract.positive),
-        classes=contract.classes,
-    )
-    if admission.unlabelled:
-        examples.table = Source.at(keep_labelled(examples) / TABLE)
-    return examples
-
-
-@cached_stage("Leave out the unlabelled rows")
-def keep_labelled(folder: Path, examples: Examples) -> None:
-    """Once, on disk. Each later stage would otherwise hold its own copy of the rest."""
-    table = map_table(examples.table.path)
-    rows = examples.among(table[[name_in(table, examples.target)]]).rows
-    save_columns(folder / TABLE, columns_taken(table, rows))

@@ -11,7 +11,7 @@ from csdt_lib.imbalance.thresholds import summary_with_cutoff
 from csdt_lib.rough_sets.summary import Reduction
 from csdt_lib.settings import RecipeSettings
 from csdt_lib.settings.models import OPTIONS
-from csdt_lib.store.layout import MODEL
+from csdt_lib.store.layout import MODEL, read_json, write_json
 
 REDUCTION = "reduction.json"
 MODEL_SETTINGS = ("model", "rising", "falling", *OPTIONS)
@@ -31,8 +31,7 @@ def resample(folder: Path, examples: Examples, settings: RecipeSettings) -> None
 @cached_stage("Reduce the columns", unused={"n_jobs"})
 def reduce(folder: Path, examples: Examples, balanced: Path, settings: RecipeSettings) -> None:
     rows, positive = _load(examples, balanced, settings)
-    reduction = recipe.reduce_columns(rows, settings, positive)
-    (folder / REDUCTION).write_bytes(reduction.model_dump_json().encode())
+    write_json(recipe.reduce_columns(rows, settings, positive), folder / REDUCTION)
 
 
 @cached_stage("Train", unused={"n_jobs"})
@@ -46,7 +45,7 @@ def train(
 
 
 def load_reduction(folder: Path) -> Reduction:
-    return Reduction.model_validate_json((folder / REDUCTION).read_bytes())
+    return read_json(Reduction, folder / REDUCTION)
 
 
 def _load(examples: Examples, balanced: Path, settings: RecipeSettings) -> tuple[Balanced, Label]:

@@ -9,11 +9,14 @@ from pathlib import Path
 
 from prefect.artifacts import create_markdown_artifact
 
-from csdt.tasks.data import load_admission
-from csdt.tasks.evaluating import load_evaluation, load_qualities
+from csdt.data_contracts.admission import Admission
+from csdt.data_contracts.contract import Contract
+from csdt.tasks.evaluating import EVALUATION, QUALITIES
 from csdt.tasks.gathering import Tonight
 from csdt.tasks.learning import load_reduction
 from csdt.tasks.stage import stage
+from csdt_lib.evaluation.results.evaluation import Evaluation
+from csdt_lib.evaluation.results.qualities import Qualities
 from csdt_lib.imbalance.balanced import load_balance
 from csdt_lib.model.model import load_model
 from csdt_lib.report.page import render_report
@@ -27,20 +30,20 @@ from csdt_lib.run_record import (
     new_run_id,
     top_rules,
 )
-from csdt_lib.store.layout import CONTRACT, MODEL, REPORT
+from csdt_lib.store.layout import CONTRACT, MODEL, REPORT, read_json
 from csdt_lib.store.runs import add_run
 
 
 def record_run(
     tonight: Tonight,
+    admission: Admission,
     simulated: bool,
     *,
-    validated: Path,
     reduced: Path,
     trained: Path,
     evaluated: Path,
 ) -> RunRecord:
-    admission, model = load_admission(validated), load_model(trained / MODEL)
+    model = load_model(trained / MODEL)
     settings, created = tonight.settings, datetime.now(UTC)
     return RunRecord(
         id=new_run_id(created),
@@ -63,8 +66,8 @@ def record_run(
         checks=admission.checks,
         balance=load_balance(trained),
         reduction=load_reduction(reduced),
-        evaluation=load_evaluation(evaluated),
-        qualities=load_qualities(evaluated),
+        evaluation=read_json(Evaluation, evaluated / EVALUATION),
+        qualities=read_json(Qualities, evaluated / QUALITIES),
         model=ModelRecord.of(model),
         top_rules=top_rules(model),
         notes=admission.notes,
@@ -73,12 +76,12 @@ def record_run(
 
 @stage("Write the run")
 def publish(
-    record: RunRecord, *, validated: Path, trained: Path, more_files: Mapping[str, str]
+    record: RunRecord, contract: Contract, trained: Path, more_files: Mapping[str, str]
 ) -> Path:
     report = render_report(record, load_model(trained / MODEL))
     files = {
         MODEL: (trained / MODEL).read_bytes().decode(),
-        CONTRACT: load_admission(validated).contract.to_json(),
+        CONTRACT: contract.to_json(),
         REPORT: report,
     }
     run = add_run(record.settings.out, record, files | dict(more_files))

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from csdt_lib.budget import within_budget
+from csdt_lib.costs.costs import Label
 from csdt_lib.errors import InputError
 from csdt_lib.evaluation.figures import Judged, no_bills
 from csdt_lib.evaluation.truth import Truth
@@ -74,7 +75,7 @@ class Answers:
 class Examiner:
     """Asks models about rows. A model that never saw some class gives it no chance."""
 
-    truth: Truth
+    classes: tuple[Label, ...]
     settings: JudgingSettings
     budget: int | None = None
     n_jobs: int | None = None
@@ -83,15 +84,14 @@ class Examiner:
         """A row is answered from the look-ups that the model would have bought for it."""
         said, positions = replay(model, table, self.n_jobs), self._positions(model)
         decisions = self._within(self.budget, model, table, said) if self.budget else said.decisions
-        chances = np.zeros((len(table), len(self.truth.classes)))
+        chances = np.zeros((len(table), len(self.classes)))
         chances[:, positions] = said.chances
         return said._replace(chances=chances, decisions=positions[decisions])
 
-    def judge(self, model: Model, table: pd.DataFrame) -> Judged:
-        """`table` holds all the rows of the truth."""
+    def judge(self, model: Model, table: pd.DataFrame, truth: Truth) -> Judged:
         said = self.ask(model, table)
         bills = np.c_[said.prices, said.waiting] if model.tariff else no_bills(len(table))
-        return Judged(self.truth, said.decisions, said.chances, bills)
+        return Judged(truth, said.decisions, said.chances, bills)
 
     def sheet(self, models: Mapping[str, Model], table: pd.DataFrame) -> pd.DataFrame:
         columns: dict[str, Any] = {}
@@ -106,7 +106,7 @@ class Examiner:
         return pd.DataFrame(columns)
 
     def _positions(self, model: Model) -> Integers:
-        return np.array([self.truth.classes.index(label) for label in model.classes], np.int16)
+        return np.array([self.classes.index(label) for label in model.classes], np.int16)
 
     def _within(self, budget: int, model: Model, table: pd.DataFrame, said: Replay) -> Integers:
         if not model.is_binary:

@@ -10,9 +10,9 @@ from csdt_lib.evaluation.answers import SIZE, STRATEGY, Answers
 from csdt_lib.evaluation.figures import Judged, no_bills
 from csdt_lib.evaluation.results.rivals import Comparison, Saved, SavedAtSize
 from csdt_lib.evaluation.significance import corrected_t, margin
-from csdt_lib.evaluation.truth import Truth, share
+from csdt_lib.evaluation.truth import share
 from csdt_lib.tables.columns import Floats, Integers, level_names
-from csdt_lib.tables.labels import meaning
+from csdt_lib.tables.labels import Label, meaning
 
 
 @dataclass(frozen=True)
@@ -71,12 +71,12 @@ def compare(
     )
 
 
-def decisions_in(column: pd.Series, truth: Truth) -> Integers:
+def decisions_in(column: pd.Series, classes: tuple[Label, ...], positive: Label) -> Integers:
     """Each cell is a class or, for two classes, yes for an alert and no for none."""
     known: dict[float | str, int] = {}
-    if len(truth.classes) == 2:
-        known = {1.0: truth.positive, 0.0: 1 - truth.positive}
-    known |= {meaning(label): index for index, label in enumerate(truth.classes)}
+    if len(classes) == 2:
+        known = {1.0: classes.index(positive), 0.0: 1 - classes.index(positive)}
+    known |= {meaning(label): index for index, label in enumerate(classes)}
     codes, levels = level_names(column)
     strangers = [level for level in levels if meaning(level) not in known]
     if strangers or (codes < 0).any():

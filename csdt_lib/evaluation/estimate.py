@@ -48,7 +48,7 @@ def summarise(study: Study, answers: Answers, model: Model) -> Evaluation:
     """Pool the rounds' answers. The final `model` gives only its rules, and the .632 blend."""
     features, settings, rows = study.rows.features, study.settings, answers.rows["row"].to_numpy()
     flaws = _flaws(study)
-    rules = breakdowns.rules(model, features, study.examiner.judge(model, features))
+    rules = breakdowns.rules(model, features, study.examiner.judge(model, features, study.truth))
     release_pages()  # the rest needs few of the table's columns
 
     judged = held_out = answers.judged(study.truth, _weights(rows, study))
@@ -56,7 +56,7 @@ def summarise(study: Study, answers: Answers, model: Model) -> Evaluation:
     comparison = compare(held_out, _units(features, settings)[rows], answers, current)
     blend = None
     if settings.method.startswith("bootstrap"):
-        in_training = study.examiner.judge(model, features)
+        in_training = study.examiner.judge(model, features, study.truth)
         judged, blend = blended(held_out, in_training, plus=settings.method == "bootstrap+")
         rows = np.r_[rows, : len(features)]
     tested_to_trained = held_out.truth.weights.sum() / answers.rounds["trained"].mean()
@@ -86,16 +86,17 @@ def evaluate_model(
     settings = settings or JudgingSettings()
     require_columns(settings.columns, features.columns, "the evaluation")
     truth = Truth.of(features, labels, model.costs, model.classes, model.positive)
-    judged = Examiner(truth, settings, budget).judge(model, features)
+    judged = Examiner(truth.classes, settings, budget).judge(model, features, truth)
     contest = Contest(judged, _units(features, settings), np.zeros(len(features), np.intp))
-    current = settings.current and contest.saved(decisions_in(features[settings.current], truth))
+    current = None
+    if settings.current:
+        decided = decisions_in(features[settings.current], model.classes, model.positive)
+        current = contest.saved(decided)
     return Evaluation(
         **_findings(judged, np.arange(len(features)), features, settings),
         estimation=None,
         method=f"The saved model on {len(features):,} newly labelled rows",
-        comparison=Comparison(
-            model=contest.saved(judged.decisions, judged.bills), current=current or None
-        ),
+        comparison=Comparison(model=contest.saved(judged.decisions, judged.bills), current=current),
         rules=breakdowns.rules(model, features, judged),
     )
 

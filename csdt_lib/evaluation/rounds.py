@@ -2,7 +2,8 @@
 
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -32,8 +33,8 @@ class Study:
     """Labelled rows, and how a recipe is to be tested on them."""
 
     rows: Rows
+    positive: Label
     settings: TrainSettings
-    examiner: Examiner
     plan: Plan
     current: Integers | None  # the team's own decisions
 
@@ -41,21 +42,37 @@ class Study:
     def of(
         cls, features: pd.DataFrame, labels: pd.Series, settings: TrainSettings, positive: Label
     ) -> "Study":
-        rows = Rows(features, labels)
-        truth = Truth.of(features, labels, settings.costs.build(), rows.classes, positive)
-        examiner = Examiner(truth, settings, settings.budget, settings.n_jobs)
-        plan = splits_of(features, labels, settings, positive)
-        current = decisions_in(features[settings.current], truth) if settings.current else None
-        return cls(rows, settings, examiner, plan, current)
+        plan, rows = splits_of(features, labels, settings, positive), Rows(features, labels)
+        current = None
+        if settings.current:
+            current = decisions_in(features[settings.current], rows.classes, positive)
+        return cls(rows, positive, settings, plan, current)
+
+    @cached_property
+    def truth(self) -> Truth:
+        rows, costs = self.rows, self.settings.costs.build()
+        return Truth.of(rows.features, rows.labels, costs, rows.classes, self.positive)
 
     @property
-    def truth(self) -> Truth:
-        return self.examiner.truth
+    def examiner(self) -> Examiner:
+        settings = self.settings
+        return Examiner(self.rows.classes, settings, settings.budget, settings.n_jobs)
 
     def positive_among(self, rows: Rows) -> Label:
         """Of many classes, the rarest may have no row in some round. Any other then stands in."""
-        positive = self.truth.classes[self.truth.positive]
-        return positive if positive in rows.classes else rows.classes[0]
+        return self.positive if self.positive in rows.classes else rows.classes[0]
+
+    def without_unread_columns(self) -> "Study":
+        """Each round copies its rows, and an ignored column of ids may be the largest of all."""
+        settings = self.settings
+        read = {*settings.columns, *settings.costs.build().columns, *settings.lookups}
+        features = self.rows.features.drop(columns=list(set(settings.ignore) - read))
+        ignore = tuple(name for name in settings.ignore if name in read)
+        return replace(
+            self,
+            rows=replace(self.rows, features=features),
+            settings=settings.model_copy(update={"ignore": ignore}),
+        )
 
     def run(self, rounds: Iterable[int]) -> Answers:
         return Answers.joined(map(self._run_round, rounds))

@@ -1,11 +1,11 @@
 """What changed in the rules between the live model and its challenger."""
 
 import re
-from itertools import chain
 from math import inf
 
 from csdt_lib.model.model import Model
 from csdt_lib.model.rules import Rule
+from csdt_lib.run_record import shown_rules
 from csdt_lib.verdict import Changes
 
 MAX_MOVE = 0.3  # of a cut's size; beyond it, a rule is another rule
@@ -46,15 +46,12 @@ def _move(old: Tests, new: Tests) -> float:
 
 
 def _worded(model: Model) -> dict[str, Tests]:
-    if not model.is_readable:
-        return {}
-    rules = chain(*model.lines()) if model.form == "scorecard" else model.rules()
     return {
         f"{_value(rule, model)}: {rule.text}": {
             _NUMBER.sub("#", each): list(map(float, _NUMBER.findall(each)))
             for each in rule.conditions
         }
-        for rule in sorted(rules, key=lambda rule: -rule.value)
+        for rule in sorted(shown_rules(model), key=lambda rule: -rule.value)
     }
 
 

@@ -4,7 +4,6 @@ No side is ever judged on a row that it learnt from. Where a model did, or may h
 is refitted without the trial's rows and stands in for it.
 """
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -109,7 +108,7 @@ def _refit(recipe: RecipeSettings, rest: Flags, challenger: Challenger) -> Model
 def _decide(model: Model, rows: Sample, challenger: Challenger) -> Replay:
     """As evaluation decides, though a model may spell classes and columns its own way."""
     settings = challenger.settings
-    examiner = Examiner(replace(rows.truth, classes=model.classes), settings, settings.budget)
+    examiner = Examiner(model.classes, settings, settings.budget)
     names = matching_names(rows.features.columns, model.columns_needed)
     table = rows.features.assign(**{new: rows.features[old] for old, new in names.items()})
     said = examiner.ask(billed(model, settings), table)

@@ -10,9 +10,10 @@ from csdt_lib.model.model import Model
 from csdt_lib.scoring.inputs import Reader, chargebacks_of, gather_past
 from csdt_lib.scoring.profile import Profile, settled
 from csdt_lib.settings.scoring import ScoreSettings
-from csdt_lib.sources.files import Locator, read_files
+from csdt_lib.sources.files import Locator
 from csdt_lib.sources.labelling import events_of, with_labels
 from csdt_lib.sources.plan import LONG_AGO, Period
+from csdt_lib.sources.stacking import read_files
 from csdt_lib.tables.spellings import Spelling
 
 

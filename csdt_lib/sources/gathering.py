@@ -13,9 +13,10 @@ from csdt_lib.errors import InputError
 from csdt_lib.settings import TrainSettings
 from csdt_lib.settings.durations import duration
 from csdt_lib.sources.features import history_features
-from csdt_lib.sources.files import is_query, read_files
+from csdt_lib.sources.files import is_query
 from csdt_lib.sources.labelling import Chargebacks, events_of, with_labels
 from csdt_lib.sources.plan import Period, Plan, midnight
+from csdt_lib.sources.stacking import read_files
 from csdt_lib.tables.columns import Integers
 from csdt_lib.tables.labels import labelled_rows
 from csdt_lib.tables.names import column_of, name_in, name_key

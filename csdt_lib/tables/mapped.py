@@ -14,7 +14,7 @@ import pyarrow as pa
 from csdt_lib.tables.columns import Integers, is_text
 
 _ROWS_TO_JUDGE_LEVELS = 500_000
-_WORTH_RELEASING = 64 << 20  # bytes
+_WORTH_RELEASING = 256 << 20  # bytes
 
 _large_mappings: WeakSet[mmap.mmap] = WeakSet()
 _mappings_lock = Lock()
@@ -48,6 +48,9 @@ def release_pages() -> None:
     with _mappings_lock:
         for mapping in _large_mappings:
             mapping.madvise(mmap.MADV_DONTNEED)
+        if _large_mappings:  # the allocators, too, keep hundreds of megabytes that were freed
+            pa.default_memory_pool().release_unused()
+            pa.system_memory_pool().release_unused()
 
 
 def take_rows(table: pd.DataFrame, rows: Integers) -> pd.DataFrame:
@@ -55,7 +58,9 @@ def take_rows(table: pd.DataFrame, rows: Integers) -> pd.DataFrame:
     if _is_run(rows):
         return table.iloc[rows[0] : rows[-1] + 1]
     columns = {column.name: column for column in columns_taken(table, rows)}
-    return pd.DataFrame(columns, pd.RangeIndex(len(rows)), copy=False).set_axis(table.index[rows])
+    is_numbered = table.index.equals(pd.RangeIndex(len(table)))
+    index = pd.Index(rows, np.int64, copy=False) if is_numbered else table.index[rows]
+    return pd.DataFrame(columns, pd.RangeIndex(len(rows)), copy=False).set_axis(index)
 
 
 def columns_taken(table: pd.DataFrame, rows: Integers) -> Iterator[pd.Series]:

@@ -1,6 +1,9 @@
+import logging
 import os
 import subprocess
 import sys
+from importlib import import_module
+from importlib.metadata import version
 from pathlib import Path
 
 import pandas as pd
@@ -8,7 +11,8 @@ import psutil
 import pytest
 
 from csdt.cli import training
-from csdt.cli.terminal import say
+from csdt.cli.main import COMMANDS
+from csdt.cli.terminal import say, showing_notices
 from csdt_lib import load_model, read_table
 from csdt_lib.store.live import find_model, live_run
 from csdt_lib.store.runs import read_record
@@ -63,12 +67,12 @@ def test_the_summary_of_a_booster_gives_columns_for_rules(server, train):
 
 
 def test_help_and_score_load_nothing_heavy(server, train, settings, tmp_path):
-    train()
+    train("--ignore", "PAYMENT_ID", "--max-leaves", 6)
     heavy = {"prefect", "great_expectations", "sklearn"}
     scoring = modules_loaded_by("score", settings.out, settings.data, "--out", tmp_path / "s.csv")
     assert "pandas" in scoring
     assert not scoring & heavy
-    assert not modules_loaded_by("--help") & (heavy | {"pandas"})
+    assert not modules_loaded_by("--help") & (heavy | {"pandas", "pydantic"})
 
 
 @pytest.mark.parametrize(
@@ -103,6 +107,27 @@ def test_a_header_without_rows_is_refused(server, train, settings, payments, tmp
     assert not settings.out.exists()
 
 
+def test_a_bare_command_reads_this_folders_settings(csdt, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "Give DATA" in csdt("train")[2]
+    Path("csdt.toml").write_text("data = 'rows.csv'\nout = 'store'\ntarget = 'label'")
+    assert f"no data file {tmp_path / 'rows.csv'}" in csdt("train")[2]
+    assert "Give --target" in csdt("train", "other.csv")[2]
+
+
+def test_help_lists_every_command_by_its_own_words(csdt):
+    listed = " ".join(csdt("--help")[1].replace("│", "").split())
+    for name in (file.stem for file in COMMANDS):
+        assert f"{name} {import_module(f'csdt.cli.commands.{name}').__doc__}" in listed
+    assert csdt("--version")[:2] == (0, f"csdt {version('csdt')}\n")
+
+
+def test_the_librarys_notices_are_shown_once(capsys):
+    with showing_notices():
+        logging.getLogger("csdt_lib").warning("Compiling.")
+    assert capsys.readouterr() == ("Compiling.\n", "")
+
+
 def test_users_text_is_printed_as_text(capsys):
     say("[red]x[/] :smile: \x1b[2J")
     assert capsys.readouterr().out == "[red]x[/] :smile: \\x1b[2J\n"
@@ -111,8 +136,13 @@ def test_users_text_is_printed_as_text(capsys):
 def test_the_demo_runs_on_its_own_and_leaves_no_process(server, tmp_path):
     mark = {"CSDT_TEST_MARK": str(tmp_path)}
     environment = {k: v for k, v in os.environ.items() if not k.startswith("PREFECT_")} | mark
+    script = "from csdt.cli import demo, main; demo.PAST_ROWS = 3000; main.main(['demo'])"
     demo = subprocess.run(
-        [CSDT, "demo"], cwd=tmp_path, env=environment, capture_output=True, text=True, check=False
+        [sys.executable, "-c", script],
+        cwd=tmp_path,
+        env=environment,
+        capture_output=True,
+        text=True,
     )
     assert (demo.returncode, demo.stderr) == (0, "")
     assert "simulated data" in demo.stdout

@@ -1,12 +1,9 @@
 """Several nights on one store, through the whole flow."""
 
-import json
 import logging
 import sqlite3
-import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pandas as pd
@@ -15,7 +12,6 @@ import sqlalchemy as sa
 from distributed import LocalCluster
 from nights import FEATURES, day, nightly, raw_payments, write_days
 from postgres import postgres_url  # noqa: F401
-from prefect.blocks.notifications import CustomWebhookNotificationBlock
 from prefect.blocks.system import Secret
 from prefect.client.orchestration import get_client
 from prefect.settings import get_current_settings
@@ -45,30 +41,9 @@ def night(tmp_path):
     return run
 
 
-@pytest.fixture
-def inbox():
-    """A webhook of our own, saved as a block: its slug, and the messages that reach it."""
-    messages = []
-
-    class Webhook(BaseHTTPRequestHandler):
-        def do_POST(self):
-            messages.append(
-                json.loads(self.rfile.read(int(self.headers["Content-Length"])))["text"]
-            )
-            self.send_response(204)
-            self.end_headers()
-
-    with HTTPServer(("127.0.0.1", 0), Webhook) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        url = f"http://127.0.0.1:{server.server_port}"
-        block = CustomWebhookNotificationBlock(name="team", url=url, json_data={"text": "{{body}}"})
-        block.save("team", overwrite=True)
-        yield "custom-webhook/team", messages
-        server.shutdown()
-
-
-def test_good_nights_go_live_and_each_bad_one_is_named_and_told(night, inbox, tmp_path):
-    slug, messages = inbox
+def test_good_nights_go_live_and_each_bad_one_is_named_and_told(night, webhook, tmp_path):
+    (block, messages), slug = webhook, "custom-webhook/team"
+    block.save("team", overwrite=True)
     store, shuffled = tmp_path / "store", PAYMENTS.is_fraud.sample(frac=1, random_state=0).array
     night(15, notify=slug)
     live = night(18, notify=slug)
@@ -89,6 +64,7 @@ def test_good_nights_go_live_and_each_bad_one_is_named_and_told(night, inbox, tm
     for cause, entry, message in zip(causes, verdicts[2:], messages, strict=True):
         assert cause in entry.why
         assert cause in message
+    assert f"csdt models promote {store} {verdicts[-1].run} --why" in messages[-1]
 
 
 def test_a_run_with_a_trial_is_retrained_to_the_same_model_without_the_cache(night):

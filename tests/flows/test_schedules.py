@@ -13,6 +13,7 @@ from zoneinfo import ZoneInfo
 
 import httpx
 import pandas as pd
+import psutil
 import pytest
 import sqlalchemy as sa
 import tomlkit
@@ -89,6 +90,25 @@ class Site:
 
         self.wait_for(changed)
 
+    def kill_once_running(self, flow):
+        running = {"state": {"type": {"any_": ["RUNNING"]}}}
+        wanted = {"flows": {"name": {"any_": [flow]}}, "flow_runs": running}
+        (run,) = self.wait_for(lambda: self.post("/flow_runs/filter", **wanted))
+        for process in psutil.Process(self.processes[0].pid).children(recursive=True):
+            if process.environ().get("PREFECT__FLOW_RUN_ID") == run["id"]:
+                process.kill()
+
+    def save(self, block, name):
+        from prefect.settings import PREFECT_API_AUTH_STRING, PREFECT_API_URL, temporary_settings
+
+        login = {PREFECT_API_URL: str(self.api.base_url), PREFECT_API_AUTH_STRING: self.password}
+        with temporary_settings(login):
+            block.save(name)
+
+    @property
+    def password(self):
+        return (self.folder / "home/server/password").read_text()
+
     def post(self, address, **body):
         return self.api.post(address, json=body).raise_for_status().json()
 
@@ -137,28 +157,35 @@ def test_a_server_and_a_worker_run_the_deployments_of_prefect_yaml(site, databas
     deploying = site.start("prefect", "--no-prompt", "deploy", "--all")
     site.wait_for(lambda: deploying.poll() == 0)
     site.bring_forward("nightly")
-    site.require_completed(1)
-    site.bring_forward("morning")
     site.bring_forward("weekly")
+    site.wait_for(lambda: read_history(site.folder / "store").live())
+    site.bring_forward("morning")
 
     assert site.require_completed(3) == ["trained", "promoted", "scored"]
     assert len(list(site.folder.glob("queue/*.xlsx"))) == 1
     assert (site.folder / "prefect" / "prefect.db").exists() == (database == "sqlite")
 
 
-def test_csdt_serve_runs_its_schedule_behind_a_password_and_stops(site):
+def test_csdt_serve_runs_its_schedule_behind_a_password_tells_of_a_crash_and_stops(site, webhook):
     training = yaml.safe_load(PROJECT.read_text())["definitions"]["training"]
-    places = {"data": "payments", "out": "store"}
+    places = {"data": "payments", "out": "store", "notify": "custom-webhook/team"}
     (site.folder / "csdt.toml").write_text(tomlkit.dumps(training | QUICK | places))
     site.environment["PREFECT_RUNNER_POLL_FREQUENCY"] = "2"
     scoring = ["--score", "payments/{day}.parquet", "--scores", "scores/{day}.csv"]
     serving = site.start("csdt", "serve", "--port", site.port, *scoring)
 
     assert site.wait_for(lambda: site.api.post("/deployments/count")).status_code == 401
-    site.api.auth = tuple((site.folder / "home/server/password").read_text().split(":"))
+    site.api.auth = tuple(site.password.split(":"))
     site.wait_for(lambda: site.post("/deployments/count") == 3)
+    block, messages = webhook
+    site.save(block, "team")
     site.bring_forward("nightly")
-    assert site.require_completed(1) == ["trained", "promoted"]
+    site.bring_forward("weekly")
+    site.kill_once_running("csdt-compare")
+    assert "csdt-compare Crashed" in site.wait_for(lambda: messages)[0]
+    runs = site.wait_for(lambda: site.finished(2))
+    assert sorted(run["state_type"] for run in runs) == ["COMPLETED", "CRASHED"]
+    assert read_history(site.folder / "store").live()
 
     serving.send_signal(signal.SIGINT)
     assert serving.wait(60) == 0

@@ -3,6 +3,7 @@ import json
 import logging
 import shutil
 
+import pandas as pd
 import pytest
 
 from csdt.flows.training import train
@@ -68,6 +69,15 @@ def test_only_the_stages_that_a_change_touches_run_again(settings, computed, tmp
     learning = {"Reduce the columns", "Train", "Test on held-out rows", "Evaluate", "Write the run"}
     assert computed(settings, max_leaves=3) == learning
     assert computed(settings, rising=("amount",)) == learning | {"Check the contract"}
+
+
+def test_unlabelled_rows_change_nothing_but_the_count(settings, payments):
+    plain = train(settings)
+    waiting = payments.head(500).assign(is_fraud=None, amount=None)
+    pd.concat([payments, waiting]).sort_index(kind="stable").to_parquet(settings.data)
+    run = train(settings.model_copy(update={"out": settings.out.with_name("other")}))
+    assert (run / "model.json").read_text() == (plain / "model.json").read_text()
+    assert read_record(run).data.unlabelled == 500
 
 
 def test_new_contents_at_the_same_path_give_a_new_result(settings, payments):

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from nights import day, nightly, raw_payments
 
+from csdt_lib.lookups.billing import billed, replay
 from csdt_lib.promotion import trial
 from csdt_lib.promotion.deciding import decide
 from csdt_lib.promotion.origin import Fingerprints, row_hashes
@@ -81,6 +82,20 @@ def test_the_trial_prices_both_models_on_the_withheld_rows():
     assert verdict.outcome == "refused"
     assert "The live model reads 'risk', now ignored" in verdict.reasons[-1]
     assert verdict.changes.columns_removed[0] == "risk"
+
+
+@pytest.mark.parametrize(("price", "outcome"), [(0.01, "refused"), (40, "promoted")])
+def test_the_live_model_pays_tonights_price_for_its_look_ups(price, outcome):
+    live, rows = champion(days(0, 8), max_leaves=2), days(9, 12)
+    new = challenger(days(0, 9), rows, ignore=BLIND, lookups={"risk": {"price": price}})
+    verdict = decide(new, live, GOOD)
+    baseline = min(rows.amount[rows.is_fraud == 1].sum(), 5 * len(rows))
+    said = replay(billed(live.model, new.settings), rows)
+    cost = np.where(said.decisions == 1, 5, rows.amount * rows.is_fraud).sum()
+    bought = said.bought["risk"].sum()
+    assert (bought > 0.9 * len(rows)) == (price < 1)
+    assert verdict.trial.champion.money_saved == pytest.approx(baseline - cost - price * bought)
+    assert verdict.outcome == outcome
 
 
 def test_the_margin_decides():

@@ -3,6 +3,7 @@ import pandas as pd
 import psutil
 import pytest
 
+from csdt_lib.tables import mapped
 from csdt_lib.tables.mapped import map_table, save_columns, take_rows
 
 TABLE = pd.DataFrame(
@@ -34,12 +35,14 @@ def test_every_kind_of_column_comes_back_exactly(tmp_path, rows):
 
 
 @pytest.mark.parametrize("rows", [[], [3], [2, 3, 4], [2, 2, 4], [7, 0, 5], [1, 3, 2, 4]])
-def test_rows_are_taken_as_pandas_takes_them(rows):
-    table, rows = TABLE.set_axis(range(80, 0, -10)), np.array(rows, int)
+@pytest.mark.parametrize("index", [range(8), range(80, 0, -10)])
+def test_rows_are_taken_as_pandas_takes_them(rows, index):
+    table, rows = TABLE.set_axis(index), np.array(rows, int)
     pd.testing.assert_frame_equal(take_rows(table, rows), table.take(rows))
 
 
-def test_a_mapped_table_makes_way_for_its_copy(tmp_path):
+def test_a_mapped_table_makes_way_for_its_copy(tmp_path, monkeypatch):
+    monkeypatch.setattr(mapped, "_WORTH_RELEASING", 0)
     values = np.where(np.arange(2_000_000) % 9, 1.0, np.nan)
     table = stored(pd.DataFrame(dict.fromkeys("abcdefgh", values), copy=False), tmp_path)
 
