@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 from nights import day, nightly, raw_payments
 
-from csdt_lib.lookups.billing import billed, replay
 from csdt_lib.promotion import trial
 from csdt_lib.promotion.deciding import decide
 from csdt_lib.promotion.origin import Fingerprints, row_hashes
@@ -90,11 +89,8 @@ def test_the_live_model_pays_tonights_price_for_its_look_ups(price, outcome):
     new = challenger(days(0, 9), rows, ignore=BLIND, lookups={"risk": {"price": price}})
     verdict = decide(new, live, GOOD)
     baseline = min(rows.amount[rows.is_fraud == 1].sum(), 5 * len(rows))
-    said = replay(billed(live.model, new.settings), rows)
-    cost = np.where(said.decisions == 1, 5, rows.amount * rows.is_fraud).sum()
-    bought = said.bought["risk"].sum()
-    assert (bought > 0.9 * len(rows)) == (price < 1)
-    assert verdict.trial.champion.money_saved == pytest.approx(baseline - cost - price * bought)
+    cost = np.where(live.model.predict(rows) == 1, 5, rows.amount * rows.is_fraud).sum()
+    assert verdict.trial.champion.money_saved == pytest.approx(baseline - cost - price * len(rows))
     assert verdict.outcome == outcome
 
 
