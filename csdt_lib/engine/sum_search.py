@@ -1,9 +1,10 @@
 """The search for a good sum of tiny trees: grow too large, prune, and revisit every cut."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from csdt_lib.engine.binning import Bins
 from csdt_lib.engine.criteria import left_sum, newton
@@ -126,7 +127,7 @@ class SumSearch:
         is_full = len(mergeable) + self._layout.is_text[path].sum() >= MAX_CONDITIONS
         return np.array(mergeable if is_full else range(len(self._layout.is_text)), np.uint32)
 
-    def _novelty(self, candidate: _Candidate, curvature: Floats, inverse: Floats) -> float:
+    def _novelty(self, candidate: _Candidate, curvature: Floats, inverse: NDArray[Any]) -> float:
         """How much more the split gains because all the other terms are refitted with it."""
         model, place = self._model, candidate.place
         rows = model.divide(place.rows, candidate.column, candidate.goes_left)[candidate.scored]

@@ -169,10 +169,11 @@ class TreeSum:
         gradient, upper = -ridge * coefficients, np.diag(ridge)
         sums = self.scores, gradient, upper, np.empty(len(ridge) + 1, np.uint32)
         loss = _add_rows(self.terms, coefficients, self.targets, *sums)
-        self.hessian = upper + np.triu(upper, 1).T
+        self.hessian: Floats = upper + np.triu(upper, 1).T
         beyond = (np.abs(coefficients[1:]) - _REACH).clip(0)
         loss += RIDGE * _REACH * beyond.sum() / 2
-        return loss + ridge @ coefficients**2 / 2, np.linalg.solve(self.hessian, gradient)
+        step = np.asarray(np.linalg.solve(self.hessian, gradient), np.float64)
+        return loss + ridge @ coefficients**2 / 2, step
 
 
 @kernel

@@ -2,8 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from os import PathLike
-from typing import Any, Self
+from typing import Any, Self, TypeVar, dataclass_transform
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,16 @@ from csdt_lib.estimators.training import Training
 from csdt_lib.model.model import Model
 from csdt_lib.tables.columns import Floats, as_table
 
+Estimator = TypeVar("Estimator")
 
+
+@dataclass_transform(eq_default=False, kw_only_default=True, field_specifiers=(field,))
+def with_parameters(cls: type[Estimator]) -> type[Estimator]:
+    """Writes the `__init__` that scikit-learn asks for, from a class's fields and its bases'."""
+    return dataclass(eq=False, repr=False, kw_only=True)(cls)
+
+
+@with_parameters
 class Classifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
     """The parameters that every classifier takes.
 
@@ -33,12 +43,12 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
     random_state: seeds the sampling and the inner folds.
     """
 
-    costs: Costs | None
-    ignore: Sequence[str] | None
-    positive: Any
-    monotone: Mapping[str, int] | None = None
-    n_jobs: int | None
-    random_state: Any
+    costs: Costs | None = field(default=None, kw_only=False)
+    ignore: Sequence[str] | None = None
+    positive: Any = None
+    monotone: Mapping[str, int] | None = field(default=None, init=False)
+    n_jobs: int | None = None
+    random_state: Any = 0
     checks_costs = True  # False for rows made from others, whose copies would look like a leak
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:

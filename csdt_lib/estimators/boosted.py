@@ -1,15 +1,13 @@
 """Gradient boosting on the same engine: the black box that the readable models are held to."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from numbers import Real
-from typing import Any
 
 import numpy as np
 
-from csdt_lib.costs.costs import Costs
 from csdt_lib.engine.threads import Workers
 from csdt_lib.errors import InputError
-from csdt_lib.estimators.base import Classifier
+from csdt_lib.estimators.base import Classifier, with_parameters
 from csdt_lib.estimators.binning import bin_training, fine_bands, joined
 from csdt_lib.estimators.options import MAX_LEAVES, whole_number
 from csdt_lib.estimators.teacher import boost
@@ -19,6 +17,7 @@ from csdt_lib.model.model import Model
 MAX_ROUNDS = 100_000
 
 
+@with_parameters
 class BoostedTreesClassifier(Classifier):
     """Calibrated gradient boosting for any number of classes, with nothing to tune.
 
@@ -27,28 +26,10 @@ class BoostedTreesClassifier(Classifier):
     `learning_rate` replace the defaults in either case. See `Classifier` for the other parameters.
     """
 
-    def __init__(
-        self,
-        costs: Costs | None = None,
-        *,
-        n_estimators: int | None = None,
-        max_leaves: int | None = None,
-        learning_rate: float | None = None,
-        ignore: Sequence[str] | None = None,
-        positive: Any = None,
-        monotone: Mapping[str, int] | None = None,
-        n_jobs: int | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.costs = costs
-        self.n_estimators = n_estimators
-        self.max_leaves = max_leaves
-        self.learning_rate = learning_rate
-        self.ignore = ignore
-        self.positive = positive
-        self.monotone = monotone
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    n_estimators: int | None = None
+    max_leaves: int | None = None
+    learning_rate: float | None = None
+    monotone: Mapping[str, int] | None = None
 
     def _fit_model(
         self, training: Training, generator: np.random.Generator, workers: Workers

@@ -5,10 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from csdt_lib.costs.costs import Costs
 from csdt_lib.engine.threads import Workers
 from csdt_lib.errors import InputError
-from csdt_lib.estimators.base import Classifier
+from csdt_lib.estimators.base import Classifier, with_parameters
 from csdt_lib.estimators.drafts import Draft, choose, grade
 from csdt_lib.estimators.lesson import Lesson
 from csdt_lib.estimators.options import whole_number
@@ -28,6 +27,7 @@ class Alternatives(NamedTuple):
     black_box: Model
 
 
+@with_parameters
 class ReadableClassifier(Classifier):
     """A tree or a scorecard of at most `max_splits` tests, whichever saves more.
 
@@ -36,28 +36,10 @@ class ReadableClassifier(Classifier):
     See `Classifier` for the other parameters.
     """
 
-    def __init__(
-        self,
-        costs: Costs | None = None,
-        *,
-        max_splits: int = 32,
-        max_tables: int = MAX_TABLES,
-        keep_alternatives: bool = False,
-        ignore: Sequence[str] | None = None,
-        positive: Any = None,
-        monotone: Mapping[str, int] | None = None,
-        n_jobs: int | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.costs = costs
-        self.max_splits = max_splits
-        self.max_tables = max_tables
-        self.keep_alternatives = keep_alternatives
-        self.ignore = ignore
-        self.positive = positive
-        self.monotone = monotone
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    max_splits: int = 32
+    max_tables: int = MAX_TABLES
+    keep_alternatives: bool = False
+    monotone: Mapping[str, int] | None = None
 
     def _fit_model(
         self, training: Training, generator: np.random.Generator, workers: Workers

@@ -1,14 +1,12 @@
 """One small tree with calibrated leaves, under which each row gets its cheapest decision."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping
 
 import numpy as np
 
-from csdt_lib.costs.costs import Costs
 from csdt_lib.engine.threads import Workers
 from csdt_lib.errors import InputError
-from csdt_lib.estimators.base import Classifier
+from csdt_lib.estimators.base import Classifier, with_parameters
 from csdt_lib.estimators.binning import bin_training, joined, risk_bands
 from csdt_lib.estimators.lesson import Lesson
 from csdt_lib.estimators.options import MAX_LEAVES, whole_number
@@ -19,6 +17,7 @@ from csdt_lib.estimators.tree_fitting import fit_tree, taught_tree_drafts
 from csdt_lib.model.model import Model
 
 
+@with_parameters
 class CostSensitiveTreeClassifier(Classifier):
     """A tree of at most `max_leaves` leaves, with at most `max_tables` tables of levels.
 
@@ -34,30 +33,11 @@ class CostSensitiveTreeClassifier(Classifier):
     [0, 1]
     """
 
-    def __init__(
-        self,
-        costs: Costs | None = None,
-        *,
-        max_leaves: int = 32,
-        taught: bool = False,
-        rules: bool = False,
-        max_tables: int = MAX_TABLES,
-        ignore: Sequence[str] | None = None,
-        positive: Any = None,
-        monotone: Mapping[str, int] | None = None,
-        n_jobs: int | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.costs = costs
-        self.max_leaves = max_leaves
-        self.taught = taught
-        self.rules = rules
-        self.max_tables = max_tables
-        self.ignore = ignore
-        self.positive = positive
-        self.monotone = monotone
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    max_leaves: int = 32
+    taught: bool = False
+    rules: bool = False
+    max_tables: int = MAX_TABLES
+    monotone: Mapping[str, int] | None = None
 
     def _fit_model(
         self, training: Training, generator: np.random.Generator, workers: Workers

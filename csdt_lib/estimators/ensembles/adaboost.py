@@ -1,16 +1,14 @@
 """AdaBoost and its cost-sensitive kin: each tree leans on the rows that the last got wrong."""
 
 import math
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 
-from csdt_lib.costs.costs import Costs
 from csdt_lib.engine.features import Binned
 from csdt_lib.engine.forest import leaves_of
 from csdt_lib.engine.threads import Workers
-from csdt_lib.estimators.base import Classifier
+from csdt_lib.estimators.base import Classifier, with_parameters
 from csdt_lib.estimators.binning import bin_training
 from csdt_lib.estimators.ensembles.calibration import calibrated
 from csdt_lib.estimators.ensembles.forests import MAX_TREES
@@ -22,6 +20,7 @@ from csdt_lib.model.model import Model
 ALGORITHMS = ("samme", "m1", "cost-start", "adac2")
 
 
+@with_parameters
 class AdaBoostTreesClassifier(Classifier):
     """Up to `n_estimators` trees of `max_leaves` leaves vote, and the votes are calibrated.
 
@@ -31,26 +30,9 @@ class AdaBoostTreesClassifier(Classifier):
     See `Classifier` for the other parameters.
     """
 
-    def __init__(
-        self,
-        costs: Costs | None = None,
-        *,
-        algorithm: str = "samme",
-        n_estimators: int = 50,
-        max_leaves: int = 8,
-        ignore: Sequence[str] | None = None,
-        positive: Any = None,
-        n_jobs: int | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.costs = costs
-        self.algorithm = algorithm
-        self.n_estimators = n_estimators
-        self.max_leaves = max_leaves
-        self.ignore = ignore
-        self.positive = positive
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    algorithm: str = "samme"
+    n_estimators: int = 50
+    max_leaves: int = 8
 
     def _fit_model(
         self, training: Training, generator: np.random.Generator, workers: Workers

@@ -12,7 +12,7 @@ from sklearn.model_selection import cross_val_predict
 from csdt_lib.costs.costs import Costs
 from csdt_lib.engine.threads import Workers
 from csdt_lib.errors import InputError
-from csdt_lib.estimators.base import Classifier
+from csdt_lib.estimators.base import Classifier, with_parameters
 from csdt_lib.estimators.boosted import BoostedTreesClassifier
 from csdt_lib.estimators.ensembles.calibration import HOLD_OUT_ONE_IN, calibrated
 from csdt_lib.estimators.ensembles.members import (
@@ -33,6 +33,7 @@ STACKING_FOLDS = 5
 Named = list[tuple[str, Classifier]]
 
 
+@with_parameters
 class VotedClassifier(Classifier):
     """`estimators` vote: by default a cost-sensitive tree, C5.0 and a small booster.
 
@@ -41,24 +42,8 @@ class VotedClassifier(Classifier):
     See `Classifier` for the other parameters.
     """
 
-    def __init__(
-        self,
-        costs: Costs | None = None,
-        *,
-        estimators: Sequence[Classifier] | None = None,
-        vote: str = "soft",
-        ignore: Sequence[str] | None = None,
-        positive: Any = None,
-        n_jobs: int | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.costs = costs
-        self.estimators = estimators
-        self.vote = vote
-        self.ignore = ignore
-        self.positive = positive
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    estimators: Sequence[Classifier] | None = None
+    vote: str = "soft"
 
     def _fit_model(
         self, training: Training, generator: np.random.Generator, workers: Workers
@@ -88,28 +73,14 @@ class VotedClassifier(Classifier):
         )
 
 
+@with_parameters
 class StackedClassifier(Classifier):
     """A logistic regression on the out-of-fold probabilities of `estimators`.
 
     The defaults are those of `VotedClassifier`. See `Classifier` for the other parameters.
     """
 
-    def __init__(
-        self,
-        costs: Costs | None = None,
-        *,
-        estimators: Sequence[Classifier] | None = None,
-        ignore: Sequence[str] | None = None,
-        positive: Any = None,
-        n_jobs: int | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.costs = costs
-        self.estimators = estimators
-        self.ignore = ignore
-        self.positive = positive
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    estimators: Sequence[Classifier] | None = None
 
     def _fit_model(
         self, training: Training, generator: np.random.Generator, workers: Workers

@@ -1,16 +1,14 @@
 """Bagging and random forests: a tree for each bootstrap sample."""
 
 import math
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from csdt_lib.costs.costs import Costs
 from csdt_lib.engine.features import Binned
 from csdt_lib.engine.forest import leaves_of
 from csdt_lib.engine.threads import Borrowed, Workers
-from csdt_lib.estimators.base import Classifier
+from csdt_lib.estimators.base import Classifier, with_parameters
 from csdt_lib.estimators.binning import bin_training
 from csdt_lib.estimators.ensembles.calibration import calibrated
 from csdt_lib.estimators.ensembles.plain_trees import PlainGrower, PlainTree, sum_of_votes
@@ -40,6 +38,7 @@ class _Bagged(NamedTuple):
     out_of_bag: OutOfBag
 
 
+@with_parameters
 class ForestClassifier(Classifier):
     """A random forest: each node chooses among the square root of the number of columns.
 
@@ -48,26 +47,9 @@ class ForestClassifier(Classifier):
     `out_of_bag_` holds its estimates. See `Classifier` for the other parameters.
     """
 
-    def __init__(
-        self,
-        costs: Costs | None = None,
-        *,
-        n_estimators: int = 100,
-        max_leaves: int = 1024,
-        vote: str = "soft",
-        ignore: Sequence[str] | None = None,
-        positive: Any = None,
-        n_jobs: int | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.costs = costs
-        self.n_estimators = n_estimators
-        self.max_leaves = max_leaves
-        self.vote = vote
-        self.ignore = ignore
-        self.positive = positive
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    n_estimators: int = 100
+    max_leaves: int = 1024
+    vote: str = "soft"
 
     def _n_drawn(self, n_columns: int) -> int:
         return math.isqrt(n_columns)

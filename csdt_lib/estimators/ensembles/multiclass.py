@@ -5,16 +5,13 @@ three strategies are written as one table of which classes each member sets agai
 """
 
 import math
-from collections.abc import Sequence
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
-from csdt_lib.costs.costs import Costs
 from csdt_lib.engine.threads import Workers
 from csdt_lib.errors import InputError
-from csdt_lib.estimators.base import Classifier
+from csdt_lib.estimators.base import Classifier, with_parameters
 from csdt_lib.estimators.ensembles.calibration import calibrated
 from csdt_lib.estimators.ensembles.members import by_row, enlisted, seed_from
 from csdt_lib.estimators.options import one_of
@@ -37,6 +34,7 @@ _MAX_CLASSES_FOR_ALL_BITS = 5
 _CODES_TRIED = 200
 
 
+@with_parameters
 class MulticlassClassifier(Classifier):
     """Copies of a two-class `estimator`, by default a cost-sensitive tree, for any classes.
 
@@ -45,24 +43,8 @@ class MulticlassClassifier(Classifier):
     The costs apply to the combined probabilities. See `Classifier` for the other parameters.
     """
 
-    def __init__(
-        self,
-        costs: Costs | None = None,
-        *,
-        estimator: Classifier | None = None,
-        strategy: str = "one-vs-rest",
-        ignore: Sequence[str] | None = None,
-        positive: Any = None,
-        n_jobs: int | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.costs = costs
-        self.estimator = estimator
-        self.strategy = strategy
-        self.ignore = ignore
-        self.positive = positive
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    estimator: Classifier | None = None
+    strategy: str = "one-vs-rest"
 
     def _fit_model(
         self, training: Training, generator: np.random.Generator, workers: Workers

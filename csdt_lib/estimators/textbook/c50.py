@@ -1,16 +1,14 @@
 """C5.0, with its options by their usual names."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from csdt_lib.costs.costs import Costs
 from csdt_lib.engine.threads import Workers
 from csdt_lib.errors import InputError
-from csdt_lib.estimators.base import Classifier
+from csdt_lib.estimators.base import Classifier, with_parameters
 from csdt_lib.estimators.ensembles.calibration import calibrated
 from csdt_lib.estimators.options import number_between, one_of, whole_number
 from csdt_lib.estimators.rule_sets import rule_set
@@ -37,6 +35,7 @@ class CrossValidation(NamedTuple):
     size: Estimate  # leaves, or rules
 
 
+@with_parameters
 class C50Classifier(Classifier):
     """A C5.0 tree, rule set or boosted committee. It takes costs by row, and keeps probabilities.
 
@@ -55,48 +54,20 @@ class C50Classifier(Classifier):
     See `Classifier` for the other parameters.
     """
 
-    def __init__(
-        self,
-        costs: Costs | None = None,
-        *,
-        rules: bool = False,
-        trials: int = 1,
-        grouping: bool = True,
-        winnow: bool = False,
-        favour: str | None = None,
-        noise: float | None = None,
-        severity: float | None = None,
-        min_records: float | None = None,
-        pruning: bool = True,
-        global_pruning: bool | None = None,
-        fractional: bool = True,
-        cross_validate: int | None = None,
-        exact: bool = False,
-        name: str = "",
-        ignore: Sequence[str] | None = None,
-        positive: Any = None,
-        n_jobs: int | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.costs = costs
-        self.rules = rules
-        self.trials = trials
-        self.grouping = grouping
-        self.winnow = winnow
-        self.favour = favour
-        self.noise = noise
-        self.severity = severity
-        self.min_records = min_records
-        self.pruning = pruning
-        self.global_pruning = global_pruning
-        self.fractional = fractional
-        self.cross_validate = cross_validate
-        self.exact = exact
-        self.name = name
-        self.ignore = ignore
-        self.positive = positive
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    rules: bool = False
+    trials: int = 1
+    grouping: bool = True
+    winnow: bool = False
+    favour: str | None = None
+    noise: float | None = None
+    severity: float | None = None
+    min_records: float | None = None
+    pruning: bool = True
+    global_pruning: bool | None = None
+    fractional: bool = True
+    cross_validate: int | None = None
+    exact: bool = False
+    name: str = ""
 
     def check_options(self) -> None:
         whole_number(self.trials, "trials", 1, MAX_TRIALS)

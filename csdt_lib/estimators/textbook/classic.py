@@ -1,16 +1,14 @@
 """A tree by any of the classic or cost-sensitive criteria."""
 
 import math
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from csdt_lib.costs.costs import Costs
 from csdt_lib.engine.classic.hunt import MAX_DEPTH
 from csdt_lib.engine.threads import Workers
 from csdt_lib.errors import InputError
-from csdt_lib.estimators.base import Classifier
+from csdt_lib.estimators.base import Classifier, with_parameters
 from csdt_lib.estimators.options import number_between, one_of, whole_number
 from csdt_lib.estimators.rule_sets import rule_set
 from csdt_lib.estimators.textbook.criterion import criterion_named
@@ -21,6 +19,7 @@ from csdt_lib.model.model import Model
 from csdt_lib.settings.models import CRITERIA
 
 
+@with_parameters
 class ClassicTreeClassifier(Classifier):
     """The textbook's tree for a `criterion`. An option left at None follows the textbook.
 
@@ -40,36 +39,14 @@ class ClassicTreeClassifier(Classifier):
     (1, 3)
     """
 
-    def __init__(
-        self,
-        costs: Costs | None = None,
-        *,
-        criterion: str = "cart",
-        splits: str | None = None,
-        pruning: str | None = None,
-        severity: float | None = None,
-        min_records: float | None = None,
-        max_depth: int = MAX_DEPTH,
-        exact: bool = False,
-        rules: bool = False,
-        ignore: Sequence[str] | None = None,
-        positive: Any = None,
-        n_jobs: int | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.costs = costs
-        self.criterion = criterion
-        self.splits = splits
-        self.pruning = pruning
-        self.severity = severity
-        self.min_records = min_records
-        self.max_depth = max_depth
-        self.exact = exact
-        self.rules = rules
-        self.ignore = ignore
-        self.positive = positive
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    criterion: str = "cart"
+    splits: str | None = None
+    pruning: str | None = None
+    severity: float | None = None
+    min_records: float | None = None
+    max_depth: int = MAX_DEPTH
+    exact: bool = False
+    rules: bool = False
 
     def check_options(self) -> None:
         criterion = criterion_named(one_of(self.criterion, "criterion", CRITERIA))

@@ -1,16 +1,15 @@
 """A tree that counts what its columns cost to look up, and how long they take."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, get_args
 
 import numpy as np
 
-from csdt_lib.costs.costs import Costs
 from csdt_lib.engine.classic.hunt import MAX_DEPTH
 from csdt_lib.engine.threads import Workers
 from csdt_lib.errors import require_columns
-from csdt_lib.estimators.base import Classifier
+from csdt_lib.estimators.base import Classifier, with_parameters
 from csdt_lib.estimators.options import number_between, one_of, whole_number
 from csdt_lib.estimators.textbook.priced_nursery import PricedNursery
 from csdt_lib.estimators.textbook.pruning import PRUNINGS
@@ -22,6 +21,7 @@ from csdt_lib.settings.lookups import Strategy
 from csdt_lib.settings.models import PricedModel
 
 
+@with_parameters
 class PriceAwareTreeClassifier(Classifier):
     """`predict` takes every value as fetched; `model_.score_rows` says what to fetch next.
 
@@ -41,40 +41,16 @@ class PriceAwareTreeClassifier(Classifier):
     ['bureau', '']
     """
 
-    def __init__(
-        self,
-        costs: Costs | None = None,
-        *,
-        lookups: Mapping[str, Any] | None = None,
-        time_price: float = 0.0,
-        strategy: Strategy | None = None,
-        lookup_budget: float | None = None,
-        criterion: str = "price-aware",
-        splits: str = "binary",
-        pruning: str = "cost-complexity",
-        min_records: float = 5,
-        max_depth: int = 8,
-        exact: bool = False,
-        ignore: Sequence[str] | None = None,
-        positive: Any = None,
-        n_jobs: int | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.costs = costs
-        self.lookups = lookups
-        self.time_price = time_price
-        self.strategy = strategy
-        self.lookup_budget = lookup_budget
-        self.criterion = criterion
-        self.splits = splits
-        self.pruning = pruning
-        self.min_records = min_records
-        self.max_depth = max_depth
-        self.exact = exact
-        self.ignore = ignore
-        self.positive = positive
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    lookups: Mapping[str, Any] | None = None
+    time_price: float = 0.0
+    strategy: Strategy | None = None
+    lookup_budget: float | None = None
+    criterion: str = "price-aware"
+    splits: str = "binary"
+    pruning: str = "cost-complexity"
+    min_records: float = 5
+    max_depth: int = 8
+    exact: bool = False
 
     def check_options(self) -> None:
         one_of(self.criterion, "criterion", get_args(PricedModel))
