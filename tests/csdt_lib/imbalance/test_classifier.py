@@ -7,11 +7,14 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from csdt_lib import (
     BalancedClassifier,
+    ClassicTreeClassifier,
     Costs,
     CostSensitiveTreeClassifier,
     InputError,
+    MulticlassClassifier,
     PriceAwareTreeClassifier,
     ScorecardClassifier,
+    StackedClassifier,
     load_model,
     replay,
 )
@@ -98,6 +101,24 @@ def test_an_ensemble_still_pays_for_its_look_ups(imbalance):
     assert replay(model, table).prices.sum() == 0.25 * 1500
     with pytest.raises(InputError, match="lookup_budget cannot be kept"):
         BalancedClassifier(tree.set_params(lookup_budget=1), imbalance).fit(table, labels)
+
+
+@pytest.mark.parametrize("imbalance", ["under", "smote"])
+@pytest.mark.parametrize(
+    "learner",
+    [
+        ClassicTreeClassifier(COSTS, criterion="chaid"),
+        ClassicTreeClassifier(COSTS, criterion="id3", max_depth=4),
+        StackedClassifier(COSTS, estimators=[CostSensitiveTreeClassifier(max_leaves=4)] * 2),
+        MulticlassClassifier(COSTS, estimator=CostSensitiveTreeClassifier(max_leaves=4)),
+    ],
+    ids=["chaid", "id3", "stacking", "one-vs-rest"],
+)
+def test_risks_on_new_rows_come_back_at_the_base_rate(learner, imbalance):
+    table, labels = payments(3000)
+    model = BalancedClassifier(learner, imbalance).fit(table, labels)
+    risks = model.predict_proba(payments(10_000, seed=1)[0])[:, 0]
+    assert risks.mean() == pytest.approx(np.mean(labels == "fraud"), rel=0.15)
 
 
 def test_the_estimator_must_be_ours():

@@ -50,8 +50,10 @@ def test_the_core_and_every_reduct_equal_exhaustive_search(seed):
     rows = pd.DataFrame(random.choice(["x", "y", None], (size, 6)), columns=[*"abcdef"])
     labels = random.integers(2 + seed % 2, size=size)
 
+    records = rows.fillna("?").to_dict("records")
+
     def settled(names):
-        keys = [tuple(row) for row in rows.fillna("?")[list(names)].to_numpy()]
+        keys = [tuple(record[name] for name in names) for record in records]
         seen = {key: {d for k, d in zip(keys, labels, strict=True) if k == key} for key in keys}
         return sum(len(seen[key]) == 1 for key in keys)
 

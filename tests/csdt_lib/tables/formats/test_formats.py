@@ -7,6 +7,8 @@ import pandas as pd
 import pyreadstat
 import pytest
 import xlsxwriter
+import xlwt
+from pyxlsbwriter import XlsbWriter
 
 from csdt_lib.errors import InputError
 from csdt_lib.tables.reading import read_described, read_table
@@ -58,6 +60,38 @@ def test_real_and_typed_cells_mix_in_a_sheet(workbook):
 def test_a_fault_in_a_sheet_is_named_by_its_row(workbook, cells, cause):
     with pytest.raises(InputError, match=cause):
         read_table(workbook((2, 1), Data=[["x", "y"], *([cell, "a"] for cell in cells)]))
+
+
+def save_xls(rows, path):
+    book, as_time = xlwt.Workbook(), xlwt.easyxf(num_format_str="dd/mm/yyyy hh:mm")
+    sheet = book.add_sheet("Data")
+    for line, row in enumerate(rows):
+        for field, cell in enumerate(row):
+            sheet.write(line, field, cell, *[as_time] * isinstance(cell, datetime))
+    book.save(path)
+
+
+def save_xlsb(rows, path):
+    with XlsbWriter(str(path)) as book:
+        book.add_sheet("Data")
+        book.write_sheet(rows)
+
+
+def save_ods(rows, path):
+    pd.DataFrame(rows).to_excel(path, engine="odf", header=False, index=False)
+
+
+@pytest.mark.parametrize("save", [save_xls, save_xlsb, save_ods])
+def test_the_other_kinds_of_workbook(save, tmp_path):
+    more = [["when", "city"], [datetime(2026, 4, 3, 10, 30), "Łódź"], [None, "Köln"]]
+    path = tmp_path / save.__name__.replace("_", ".")
+    save([first + second for first, second in zip(ROWS, more, strict=True)], path)
+    table = read_table(path)
+    assert table.pop("when").tolist() == [datetime(2026, 4, 3, 10, 30), pd.NaT]
+    assert table.to_dict("list") == EXPECTED | {"city": ["Łódź", "Köln"]}
+    path.write_bytes(path.read_bytes()[:700])
+    with pytest.raises(InputError, match="damaged"):
+        read_table(path)
 
 
 def test_json_lines(saved):
