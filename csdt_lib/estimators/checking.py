@@ -106,7 +106,8 @@ def _encode(labels: Any) -> tuple[Integers, NDArray[Any]]:
         found = np.array(found.tolist())
     if found.dtype == object and not all(isinstance(label, str) for label in found):
         raise InputError("The labels mix text with other values.")
-    check_classification_targets(np.repeat(found, 2))
+    if found.dtype.kind not in "biu":
+        check_classification_targets(np.repeat(found, 2))
     if len(found) < 2:
         raise InputError(f"The labels hold only one class, {plain(found[0])!r}.")
     if len(found) > MAX_CLASSES:

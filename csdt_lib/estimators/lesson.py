@@ -59,9 +59,7 @@ class Lesson:
     def shares(self) -> Floats:
         """The teacher's probability of each class, one line for each row of the pool."""
         chances = self.teacher.chances
-        if self.training.is_binary:
-            chances = np.vstack([1 - chances, chances])[np.argsort(self.training.stat_order)]
-        return chances.T
+        return self.training.by_class(chances[0]) if self.training.is_binary else chances.T
 
     @cached_property
     def costs(self) -> RowCosts:

@@ -36,8 +36,7 @@ class ScorecardDraft:
         return sum(len(routes.splits) for routes, _ in self.trees)
 
     def shares(self, bins: Bins) -> Floats:
-        risk = logistic(self.intercept + _total(self.trees, bins))
-        return np.column_stack([1 - risk, risk])[:, np.argsort(self.lesson.training.stat_order)]
+        return self.lesson.training.by_class(logistic(self.intercept + _total(self.trees, bins)))
 
     def frozen(self) -> Model:
         binned, training = self.lesson.binned, self.lesson.training

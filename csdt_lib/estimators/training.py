@@ -139,6 +139,10 @@ class Training:
         order.insert(1, self.positive_index)
         return order
 
+    def by_class(self, risk: Floats) -> Floats:
+        """Of two classes: a line for each row, with its probability of each."""
+        return np.column_stack([1 - risk, risk] if self.positive_index else [risk, 1 - risk])
+
     @cached_property
     def cost_ratio(self) -> float:
         """What an alert gains on the mean positive row, over what it loses on the mean other."""

@@ -54,7 +54,7 @@ class TreeDraft:
             risk = made_monotone(
                 self.routes, shares[:, training.positive_index], rows, binned.layout
             )
-            shares = np.column_stack([1 - risk, risk])[:, np.argsort(training.stat_order)]
+            shares = training.by_class(risk)
         routes, shares, kept = without_idle_splits(self.routes, printable(shares))
         freezer = Freezer(binned)
         tree = freezer.tree(routes, rows[kept], shares)

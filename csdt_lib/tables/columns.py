@@ -61,6 +61,8 @@ def as_table(data: Any) -> pd.DataFrame:
 
 
 def kind_of(column: pd.Series) -> Kind:
+    if column.dtype.kind in "iuf":
+        return "number"
     if isinstance(column.dtype, pd.CategoricalDtype):
         # Databases spell booleans differently, so they never become levels.
         return "flag" if column.dtype.categories.inferred_type == "boolean" else "text"
