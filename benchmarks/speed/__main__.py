@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 from timing import print_table
 
-from speed import library, pipeline
+from speed import library, pipeline, preparing
 from speed.races import HEADER, Race, Result, run_race
 from speed.shapes import SHAPES
 
-JOBS = library.JOBS | pipeline.JOBS
+JOBS = library.JOBS | preparing.JOBS | pipeline.JOBS
 START_UP = "start-up"
 LARGEST = "20 million rows"
 

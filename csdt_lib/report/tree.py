@@ -1,6 +1,11 @@
-"""The tree section: how closely its levels must be set to fit a phone."""
+"""The tree section: its leaves' numbers, and how closely it must be set to fit a phone."""
 
-from csdt_lib.model.rules import Branch
+from csdt_lib.model.rules import Branch, Rule
+
+
+def places(leaves: list[Rule]) -> dict[int, int]:
+    """The position of each leaf's rule, by its node."""
+    return {leaf.node: place for place, leaf in enumerate(leaves)}
 
 
 def spacing(root: Branch) -> str:

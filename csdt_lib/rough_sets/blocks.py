@@ -10,10 +10,20 @@ from csdt_lib.tables.columns import Integers
 
 Blocks = NDArray[np.intp]
 
+_PLACES_PER_ROW = 8  # up to here, a table of every possible block is quicker than hashing
+
 
 def split_blocks(blocks: Blocks, column: Integers) -> Blocks:
     """Number from 0 the blocks that result when one more column tells rows apart."""
-    return pd.factorize(blocks * (int(column.max()) + 1) + column)[0]
+    n_blocks, n_levels = int(blocks.max()) + 1, int(column.max()) + 1
+    if n_blocks == len(blocks):  # each row is alone already
+        return blocks
+    places = blocks * n_levels + column
+    if n_blocks * n_levels > _PLACES_PER_ROW * len(blocks):
+        return pd.factorize(places)[0]
+    numbers = np.zeros(n_blocks * n_levels, np.int32)
+    numbers[places] = 1
+    return np.subtract(numbers.cumsum(out=numbers).take(places), 1, dtype=np.intp)
 
 
 def blocks_of(codes: Integers) -> Blocks:

@@ -46,8 +46,8 @@ class DecisionTable:
             self._codes = discretise(table, self._classes, discretiser, bins)
 
     def blocks(self, columns: Names = None) -> Blocks:
-        """A number for each row, shared by the rows that are equal on the columns."""
-        return blocks_of(self._codes[self._positions(columns)])
+        """A number for each row, shared by the rows that are equal on the columns, from 0."""
+        return pd.factorize(blocks_of(self._codes[self._positions(columns)]))[0]
 
     def lower_approximation(self, label: Label, columns: Names = None) -> Flags:
         """The rows whose whole block is of this class."""

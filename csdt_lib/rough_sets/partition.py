@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from csdt_lib.engine.compiling import inner, kernel
-from csdt_lib.rough_sets.blocks import Blocks
+from csdt_lib.rough_sets.blocks import Blocks, split_blocks
 from csdt_lib.tables.columns import Floats, Integers
 
 # A block's log odds are expected to stay within about 1 / sqrt(this) of its parent's.
@@ -74,11 +74,9 @@ class Partition:
         return finer, origin
 
     def _split_by(self, column: NDArray[np.uint8]) -> tuple["Partition", Blocks]:
-        n_levels, n_classes = int(column.max()) + 1, self.counts.shape[1]
-        places = self.blocks * n_levels + column
-        is_met = np.zeros(len(self.counts) * n_levels, bool)
-        is_met[places] = True
-        blocks, parent = (is_met.cumsum() - 1).take(places), np.flatnonzero(is_met) // n_levels
+        blocks, n_classes = split_blocks(self.blocks, column), self.counts.shape[1]
+        parent = np.empty(blocks.max() + 1, np.intp)
+        parent[blocks] = self.blocks
         counts = np.bincount(blocks * n_classes + self.classes, minlength=len(parent) * n_classes)
         counts = counts.reshape(len(parent), n_classes)
         held_out = _held_out(counts, self.held_out.take(parent, axis=0))
