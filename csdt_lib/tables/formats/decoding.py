@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from itertools import chain, pairwise
 from pathlib import Path
 
-import chardet
-
 from csdt_lib.errors import InputError
 from csdt_lib.tables.formats.unpacking import chunks_of
 from csdt_lib.tables.limits import MAX_LINE_BYTES
@@ -68,6 +66,8 @@ def _is_ascii(text: bytes) -> bool:
 
 
 def _detected(chunk: bytes) -> str:
+    import chardet  # most files are ASCII, and do without it
+
     telling = b"".join(line for line in chunk.splitlines(keepends=True) if not _is_ascii(line))
     guesses = chardet.detect_all(
         telling, ignore_threshold=True, include_encodings=_ODDS, compat_names=False

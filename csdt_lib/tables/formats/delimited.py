@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
 
-import clevercsv
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
@@ -133,7 +132,11 @@ def _sniffed(head: list[str]) -> str:
     lines = islice(filter(str.strip, head), _SNIFFED_LINES)
     sample = "\n".join(line.rstrip("\r\n")[:_SNIFFED_WIDTH] for line in lines)
     sample = sample.replace("'", "").replace("~", "")  # which it would take for quotes
-    dialect = clevercsv.Sniffer().sniff(sample, delimiters=list(_SEPARATORS)) if sample else None
+    if set(sample) & set(_SEPARATORS) <= {","}:
+        return ","
+    import clevercsv  # slow to load and to run, so only where there is a choice
+
+    dialect = clevercsv.Sniffer().sniff(sample, delimiters=list(_SEPARATORS))
     return (dialect and dialect.delimiter) or ","
 
 

@@ -15,6 +15,7 @@ from csdt_lib.tables.limits import require_modest_unpacking
 from csdt_lib.tables.names import require_good_names
 
 STRIP_CELLS = 8_000_000
+STRIP_COLUMNS = 2  # at least, for two threads; more would raise the peak on the longest tables
 
 _PANDAS_INDEX = re.compile(r"__index_level_\d+__")
 _BUFFER_BYTES = 1 << 20
@@ -33,7 +34,7 @@ def parquet_strips(path: Path) -> Iterator[Block]:
     with _opened(path) as (file, names):
         yield Block.typed(file.schema_arrow.empty_table().select(names))
         rows = file.metadata.num_rows
-        lines, width = np.arange(1, rows + 1), max(pa.cpu_count(), STRIP_CELLS // (rows + 1))
+        lines, width = np.arange(1, rows + 1), max(STRIP_COLUMNS, STRIP_CELLS // (rows + 1))
         for start in range(0, len(names), width):
             yield Block(pa.concat_tables(_tables(file, names[start : start + width], rows)), lines)
 

@@ -34,13 +34,17 @@ def _number(mark: Mark) -> str:
 
 
 _WITH_MARK: dict[Mark, str] = {".": _number("."), ",": _number(",")}
+_PLAIN = r"-?\d+(?:\.\d+)?(?:e[+-]?\d+)?"
 NUMBER = "|".join(_WITH_MARK.values())
 
 
 def proven_mark(cells: Cells) -> Mark | None:
     """The decimal mark, if the cells are numbers with one mark and not with the other."""
-    if not cells.matching(r".*\d[.,]\d.*").any():  # spares compiling the long patterns
+    # Two short cuts spare compiling the long patterns.
+    if not cells.matching(r".*\d[.,]\d.*").any():
         return None
+    if cells.all_match(_PLAIN) and cells.matching(r".*\.(?:\d\d?|\d{4,})").any():
+        return "."
     fitting = [mark for mark, pattern in _WITH_MARK.items() if cells.all_match(pattern)]
     return fitting[0] if len(fitting) == 1 else None
 
