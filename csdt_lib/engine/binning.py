@@ -74,10 +74,11 @@ class Binner:
         self.block_rows = max(8 * _TILE_ROWS, min(1 << 15, _BLOCK_CELLS // max(1, len(edges))))
 
     def bin_block(self, columns: Sequence[Source], rows: slice, out: Bins) -> Bins:
-        """Floats are read in place. Casting the rest a block at a time keeps to one kernel."""
+        """Floats are read in place. The rest are cast a block at a time. `out` is contiguous."""
         for column in self._given:
             out[:, column] = columns[column][rows]
         values = [np.ascontiguousarray(columns[k][rows], np.float64) for k in self._cut.tolist()]
+        # The list keeps the arrays alive. Their addresses spare numba a type for every length.
         addresses = np.array([each.ctypes.data for each in values], np.uint64)
         found = np.empty(_TILE_ROWS, np.uint32)
         _bin_values(addresses, self._guides, self._cut, found, Strided.of(out))

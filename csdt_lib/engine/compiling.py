@@ -15,14 +15,20 @@ from numba.misc.appdirs import user_cache_dir
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-NOTICE = "Compiling csdt's kernels for this machine. It takes a few seconds, and is done once."
+NOTICE = "Compiling kernels for this machine, once for each kind of job. This takes some seconds."
 
-# numba notices a change to a kernel's own file only, not to its callees' files.
-_ENGINE_HASH = hashlib.sha256(
-    b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
-).hexdigest()[:16]
-_CACHE = Path(numba.config.CACHE_DIR or user_cache_dir("csdt")) / "kernels" / _ENGINE_HASH
-_CONFIG_LOCK = RLock()
+
+def _hash_of_callees() -> str:
+    """numba notices a change to a kernel's own file only, not to the files of what it calls."""
+    engine = Path(__file__).parent
+    sources = {path: path.read_bytes() for path in sorted(engine.parent.rglob("*.py"))}
+    called = (text for path, text in sources.items() if engine in path.parents or b"@inner" in text)
+    return hashlib.sha256(b"".join(called)).hexdigest()[:16]
+
+
+_CACHE = Path(numba.config.CACHE_DIR or user_cache_dir("csdt")) / "kernels" / _hash_of_callees()
+_CALLBACKS: dict[Callable[..., None], CFunc] = {}
+_LOCK = RLock()
 _PLAIN = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
@@ -45,12 +51,20 @@ def inner(function: Function) -> Function:
     return cast(Function, numba.njit(no_cpython_wrapper=True, _nrt=False, **_PLAIN)(function))
 
 
-def callback(function: Callable[..., None], arguments: tuple[Any, ...]) -> Any:
-    """Compiled now, for kernels to call by its `address` without being compiled again."""
-    options = {"error_model": "numpy", "_nrt": False}
-    compiled = _cached(CFunc(function, (arguments, numba.void), {}, options))
-    compiled.compile()
-    return compiled
+def inlined(function: Function) -> Function:
+    """For a function with one caller. Apart, all that it calls would be optimised once more."""
+    return cast(Function, numba.njit(inline="always")(function))
+
+
+def address_of(function: Callable[..., None], arguments: tuple[Any, ...]) -> int:
+    """Compiled by itself, for kernels to call without being compiled again."""
+    with _LOCK:
+        if function not in _CALLBACKS:
+            options = {"error_model": "numpy", "_nrt": False}
+            compiled = _cached(CFunc(function, (arguments, numba.void), {}, options))
+            compiled.compile()
+            _CALLBACKS[function] = compiled
+        return int(_CALLBACKS[function].address)
 
 
 def _cached(compiled: Any) -> Any:
@@ -61,7 +75,7 @@ def _cached(compiled: Any) -> Any:
 
 @contextmanager
 def _our_cache_folder() -> Iterator[None]:
-    with _CONFIG_LOCK:
+    with _LOCK:
         users, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE)
         try:
             yield

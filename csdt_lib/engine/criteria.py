@@ -7,7 +7,7 @@ call it by address, so one compiled grower serves every criterion, wherever that
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numba
@@ -15,7 +15,7 @@ import numpy as np
 from llvmlite import ir
 from numba.extending import intrinsic
 
-from csdt_lib.engine.compiling import callback, inner
+from csdt_lib.engine.compiling import address_of, inner
 from csdt_lib.tables.columns import Floats
 
 _ARGUMENTS = numba.float64[:, ::1], numba.int64, numba.float64, numba.float64[::1]
@@ -36,11 +36,7 @@ class Impurity:
 
     @property
     def address(self) -> int:
-        return int(self._compiled.address)
-
-    @cached_property
-    def _compiled(self) -> Any:
-        return callback(self.function, _ARGUMENTS)
+        return address_of(self.function, _ARGUMENTS)
 
 
 @Impurity

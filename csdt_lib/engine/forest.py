@@ -1,27 +1,25 @@
 """Sending binned rows down trees, for boosting and for prediction.
 
-A tile of rows sweeps through a small tree test by test, which compiles to vector code. In a large
-tree most tests concern few of the rows, so there the rows are partitioned on their way down.
+A tile of rows sweeps through a small tree. In a large one most tests concern few of the rows, so
+there the rows are partitioned on their way down.
 """
 
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from csdt_lib.engine.binning import BIN_LIMIT, Bins, Strided
+from csdt_lib.engine.binning import Bins, Strided
 from csdt_lib.engine.compiling import inner, kernel
 from csdt_lib.engine.histograms import Rows
 from csdt_lib.engine.routing import LEAF, Routes, partition
+from csdt_lib.engine.sweeping import Sweeps, list_sweeps, sweep
 from csdt_lib.tables.columns import Floats, Integers
 
 _TILE_ROWS = 8192
 _ROWS_WORTH_SWEEPS = 64
-_MAX_SWEEPS = 256  # in one tree
-_MAX_SWEPT_NODES = 256  # so that one byte numbers them
-_EIGHT_FLAGS = np.uint64(0x0101010101010101)
 
 
 class _Trees(NamedTuple):
@@ -33,13 +31,30 @@ class _Trees(NamedTuple):
 
 
 class _Tile(NamedTuple):
+    """Room for the rows in hand."""
+
     bins: Bins  # a line for each column
-    is_copied: Bins  # of each column
-    at: Bins  # each row's node, while it is swept
+    is_tested: Bins  # of each column
     leaves: Rows
+    sweeps: Sweeps
+    at: Bins
     rows: Rows
     spare: Rows
-    notes: NDArray[np.int64]  # the sweeps to make, or the nodes that wait
+    waiting: NDArray[np.int64]
+
+    @classmethod
+    def with_room(cls, n_rows: int, n_columns: int) -> "_Tile":
+        size = min(n_rows, _TILE_ROWS) + 64  # off a power of two, for the cache
+        return cls(
+            bins=np.empty((n_columns, size), np.uint8),
+            is_tested=np.empty(n_columns, np.uint8),
+            leaves=np.empty(size, np.uint32),
+            sweeps=Sweeps.with_room(),
+            at=np.empty(size, np.uint8),
+            rows=np.empty(size, np.uint32),
+            spare=np.empty(size, np.uint32),
+            waiting=np.empty((size, 3), np.int64),
+        )
 
 
 class Forest:
@@ -71,19 +86,8 @@ class Forest:
 
     def add_to(self, sums: Floats, bins: Bins, first_row: int = 0) -> None:
         """Add each tree's leaf value for row i of `bins` to `sums[output, first_row + i]`."""
-        size = min(len(bins), _TILE_ROWS) + 64  # off a power of two, for the cache
-        small, numbers = (
-            np.empty((bins.shape[1] + 1, size), np.uint8),
-            np.empty((3, size), np.uint32),
-        )
-        is_copied, notes = (
-            np.empty(bins.shape[1], np.uint8),
-            np.empty((max(size, _MAX_SWEEPS), 4), np.int64),
-        )
-        tile = _Tile(small, is_copied, small[-1], numbers[0], numbers[1], numbers[2], notes)
-        _add_values(
-            self._trees, Strided.of(bins), tile, sums.T if self._has_lines else sums, first_row
-        )
+        tile, by_line = _Tile.with_room(*bins.shape), sums.T if self._has_lines else sums
+        _add_values(self._trees, Strided.of(bins), tile, by_line, first_row)
 
 
 def numbered(tree: Routes) -> Forest:
@@ -107,16 +111,14 @@ def node_weights(tree: Routes, bins: Bins, weights: Floats | None) -> Floats:
 def _add_values(trees: _Trees, bins: Strided, tile: _Tile, sums: Floats, first_row: int) -> None:
     for start in range(0, bins.n_rows, _TILE_ROWS):
         size = min(_TILE_ROWS, bins.n_rows - start)
-        _copy_columns(bins, start, size, trees.routes.column, tile.bins, tile.is_copied)
+        _copy_columns(bins, start, size, trees.routes.column, tile.bins, tile.is_tested)
         leaves = tile.leaves[:size]
         for tree in range(len(trees.starts) - 1):
-            root, count = trees.starts[tree], 0
-            if size >= _ROWS_WORTH_SWEEPS and trees.starts[tree + 1] - root <= _MAX_SWEPT_NODES:
-                count = _list_sweeps(
-                    trees.routes, trees.words, root, trees.starts[tree + 1], tile.notes
-                )
+            root, stop, count = trees.starts[tree], trees.starts[tree + 1], 0
+            if size >= _ROWS_WORTH_SWEEPS:
+                count = list_sweeps(trees.routes, trees.words, root, stop, tile.sweeps)
             if count:
-                _sweep(trees.routes, root, tile.notes[:count], tile.bins, tile.at, leaves)
+                sweep(trees.routes, root, tile.sweeps, count, tile.bins, tile.at, leaves)
             else:
                 _descend(trees.routes, root, tile, leaves)
             values, outputs = trees.values[root:], trees.outputs[root:]
@@ -133,72 +135,25 @@ def _add_values(trees: _Trees, bins: Strided, tile: _Tile, sums: Floats, first_r
 
 @inner
 def _copy_columns(
-    bins: Strided, start: int, size: int, tested: Integers, lines: Bins, is_copied: Bins
+    bins: Strided, start: int, size: int, tested: Integers, lines: Bins, is_tested: Bins
 ) -> None:
     """With few rows, looking through the nodes would take longer than copying every column."""
     is_few = size < _ROWS_WORTH_SWEEPS
-    for column in range(len(is_copied)):
-        is_copied[column] = is_few
+    for column in range(len(is_tested)):
+        is_tested[column] = is_few
     for node in range(0 if is_few else len(tested)):
         if tested[node] != LEAF:
-            is_copied[tested[node]] = True
-    for column in range(len(is_copied)):
+            is_tested[tested[node]] = True
+    for column in range(len(is_tested)):
         cells = bins.cells[start * bins.row_step + column * bins.column_step :]
-        for i in range(size if is_copied[column] else 0):
+        for i in range(size if is_tested[column] else 0):
             lines[column, i] = cells[np.uint64(i * bins.row_step)]
-
-
-@inner
-def _list_sweeps(routes: Routes, words: Any, root: int, stop: int, sweeps: Integers) -> int:
-    """One for each run of bins that go left: its node, first and last bin, and where the other
-    rows go. Returns how many there are, or 0 if the tree is not to be swept."""
-    count = 0
-    for node in range(root, stop):
-        if routes.column[node] == LEAF:
-            continue
-        before, position, is_in_a_run = count, 0, False
-        while position < BIN_LIMIT:
-            if words[node, position // 8] == (_EIGHT_FLAGS if is_in_a_run else np.uint64(0)):
-                position = (position | 7) + 1
-                continue
-            if routes.goes_left[node, position] and not is_in_a_run:
-                if count == _MAX_SWEEPS:
-                    return 0
-                sweeps[count, 0] = sweeps[count, 3] = node - root
-                sweeps[count, 1], sweeps[count, 2] = position, BIN_LIMIT - 1
-                count, is_in_a_run = count + 1, True
-            elif is_in_a_run and not routes.goes_left[node, position]:
-                sweeps[count - 1, 2], is_in_a_run = position - 1, False
-            position += 1
-        if count == before:
-            return 0
-        sweeps[count - 1, 3] = routes.left[node] + 1
-    return count
-
-
-@inner
-def _sweep(routes: Routes, root: int, sweeps: Integers, bins: Bins, at: Bins, leaves: Rows) -> None:
-    for i in range(len(leaves)):
-        at[i] = 0
-    for k in range(len(sweeps)):
-        node, first, span = (
-            np.uint8(sweeps[k, 0]),
-            np.uint8(sweeps[k, 1]),
-            np.uint8(sweeps[k, 2] - sweeps[k, 1]),
-        )
-        inside, outside = np.uint8(routes.left[root + node]), np.uint8(sweeps[k, 3])
-        values = bins[routes.column[root + node]]
-        for i in range(len(leaves)):
-            moved, stays = inside if np.uint8(values[i] - first) <= span else outside, at[i]
-            at[i] = moved if stays == node else stays
-    for i in range(len(leaves)):
-        leaves[i] = at[i]
 
 
 @inner
 def _descend(routes: Routes, root: int, tile: _Tile, leaves: Rows) -> None:
     """Only nodes that rows reach are visited. Each waits with the start and stop of its rows."""
-    rows, waiting, count = tile.rows, tile.notes, 1
+    rows, waiting, count = tile.rows, tile.waiting, 1
     for i in range(len(leaves)):
         rows[i] = i
     waiting[0, 0], waiting[0, 1], waiting[0, 2] = 0, 0, len(leaves)

@@ -2,6 +2,7 @@
 
 A large node keeps its histogram: its smaller child is counted, and the larger takes what is left.
 Below that size both children are counted, on the columns that they try, and keep nothing.
+All counting goes into the first free histogram, `n_slots`, which a node may then keep.
 """
 
 import math
@@ -11,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from csdt_lib.engine.binning import BIN_LIMIT, Bins
-from csdt_lib.engine.compiling import inner, kernel
+from csdt_lib.engine.compiling import inlined, inner, kernel
 from csdt_lib.engine.histograms import Rows, Stats, add_rows, clear, is_pure, subtract
 from csdt_lib.engine.routing import partition
 from csdt_lib.engine.splitting import Layout, Scratch, SplitRules, find_split
@@ -20,6 +21,7 @@ from csdt_lib.tables.columns import Floats
 MAX_SHARDS = 16
 LARGE_NODE_ROWS = 1 << 16
 DONE = -1
+ROOT_ONLY = -2  # in place of the node last divided
 _UNCOUNTED = -1
 
 
@@ -108,37 +110,18 @@ def grow_small_nodes(
     limits: Limits,
     scratch: Scratch,
 ) -> int:
-    """Go on from `node`, just divided (or from the root), up to the next large node or the end."""
-    n_drawn = data.dice.shape[1]
+    """Go on from `node`, just divided, up to the next large node or the end."""
     while True:
-        first_new = 0 if node == DONE else _adopt_children(nodes, node)
-        if node == DONE:
+        first_new = 0 if node == ROOT_ONLY else _adopt_children(nodes, node)
+        has_room = nodes.n_made[0] < len(nodes.left)
+        if node == ROOT_ONLY:
             nodes.n_slots[0] = 1
-        elif nodes.n_made[0] < len(nodes.left):
+        elif has_room:
             _hand_down(nodes, node, histograms, data.offsets, data.columns, limits.kept_rows)
         for new in range(first_new, nodes.n_made[0]):
-            nodes.left[new], nodes.gains[new], total = 0, -math.inf, nodes.totals[new]
-            if nodes.n_made[0] == len(nodes.left) or _is_final(
-                total, nodes.depth[new], rules, limits
-            ):
-                continue
-            for attempt in range(2 if n_drawn else 1):
-                columns = data.columns
-                if attempt:  # the drawn columns cannot split it
-                    columns = columns[n_drawn:]
-                elif n_drawn:
-                    _draw_to_the_front(columns, data.dice[new])
-                    columns = columns[:n_drawn]
-                histogram = histograms[nodes.slot[new]]
-                if nodes.slot[new] == _UNCOUNTED:
-                    histogram = histograms[nodes.n_slots[0]]
-                    count_spans(data, columns, nodes.spans[new], histogram)
-                found = nodes.goes_left[new], nodes.left_totals[new]
-                nodes.column[new], nodes.gains[new] = find_split(
-                    histogram, total, columns, layout, rules, scratch, found[0], found[1]
-                )
-                if nodes.gains[new] > -math.inf:
-                    break
+            nodes.left[new], nodes.gains[new] = 0, -math.inf
+            if has_room and not _is_final(nodes.totals[new], nodes.depth[new], rules, limits):
+                _plan_split(data, nodes, new, histograms, layout, rules, scratch)
         node = _best_open_node(nodes, limits.min_gain)
         if node != DONE and nodes.n_made[0] + 2 == len(nodes.left):
             continue  # nobody needs the rows of the last two leaves
@@ -149,6 +132,36 @@ def grow_small_nodes(
         smaller, larger = _by_size(nodes.spans, nodes.n_made[0])
         if _size(nodes.spans[larger]) >= limits.kept_rows:
             count_spans(data, data.columns, nodes.spans[smaller], histograms[nodes.n_slots[0]])
+
+
+@inlined
+def _plan_split(
+    data: Data,
+    nodes: Nodes,
+    node: int,
+    histograms: Floats,
+    layout: Layout,
+    rules: SplitRules,
+    scratch: Scratch,
+) -> None:
+    n_drawn = data.dice.shape[1]
+    for attempt in range(2 if n_drawn else 1):
+        columns = data.columns
+        if attempt:  # the drawn columns cannot split it
+            columns = columns[n_drawn:]
+        elif n_drawn:
+            _draw_to_the_front(columns, data.dice[node])
+            columns = columns[:n_drawn]
+        histogram = histograms[nodes.slot[node]]
+        if nodes.slot[node] == _UNCOUNTED:
+            histogram = histograms[nodes.n_slots[0]]
+            count_spans(data, columns, nodes.spans[node], histogram)
+        goes_left, left_total = nodes.goes_left[node], nodes.left_totals[node]
+        nodes.column[node], nodes.gains[node] = find_split(
+            histogram, nodes.totals[node], columns, layout, rules, scratch, goes_left, left_total
+        )
+        if nodes.gains[node] > -math.inf:
+            break
 
 
 @inner

@@ -15,6 +15,7 @@ from csdt_lib.engine.frontier import (
     DONE,
     LARGE_NODE_ROWS,
     MAX_SHARDS,
+    ROOT_ONLY,
     Data,
     Limits,
     Nodes,
@@ -59,10 +60,8 @@ class Grower:
         kept_rows = min(math.prod(shape) // (n_drawn or len(layout.is_text)), LARGE_NODE_ROWS // 2)
         self._limits = Limits(max_depth, min_gain, kept_rows, rules.criterion.of_classes)
         self._rules = rules._replace(criterion=rules.criterion.address)
-        self._scratch, self._nodes = (
-            Scratch.for_stats(n_stats),
-            Nodes.with_room(max_leaves, n_stats),
-        )
+        self._scratch = Scratch.for_stats(n_stats)
+        self._nodes = Nodes.with_room(max_leaves, n_stats)
         self._histograms = self._partial = np.empty((0, *shape))
 
     def grow(
@@ -87,7 +86,7 @@ class Grower:
         first_column = slice(offsets[columns[0]], offsets[columns[0] + 1])
         np.add.reduce(self._histograms[0, first_column], out=nodes.totals[0])
         search = self._histograms, self._layout, self._rules, self._limits, self._scratch
-        node = DONE
+        node = ROOT_ONLY
         while (node := grow_small_nodes(data, nodes, node, *search)) != DONE:
             self._divide(data, node, n_shards)
         return self._result()

@@ -49,8 +49,7 @@ class TextInput:
         return Recoded(codes, self._bins.take(np.append(found, 0)))
 
     def bin_of(self, value: Any) -> int:
-        name = "" if value is None else level_name(value)
-        return self._bin_of_level.get(name, int(self._bins[-1]))
+        return self._bin_of_level.get(level_name(value), int(self._bins[-1]))
 
     @cached_property
     def _value_set(self) -> pa.Array:

@@ -63,6 +63,8 @@ def as_table(data: Any) -> pd.DataFrame:
 def kind_of(column: pd.Series) -> Kind:
     if column.dtype.kind in "iuf":
         return "number"
+    if _holds_views(column):
+        return "text"
     if isinstance(column.dtype, pd.CategoricalDtype):
         # Databases spell booleans differently, so they never become levels.
         return "flag" if column.dtype.categories.inferred_type == "boolean" else "text"
@@ -129,6 +131,11 @@ def levels_of(column: pd.Series) -> Levels:
 def spellings_of(column: pd.Series) -> tuple[Integers, pa.Array]:
     """Each row's code (-1 if missing), and each code's level, which may be blank or repeated."""
     cells = column.array
+    if _holds_views(column):
+        column = pd.Series(
+            pd.arrays.ArrowExtensionArray(pa.array(column).cast(pa.large_string())),
+            name=column.name,
+        )
     try:
         if isinstance(cells, pd.Categorical) and len(cells.categories) <= len(cells):
             codes, values = cells.codes, cells.categories
@@ -143,6 +150,13 @@ def spellings_of(column: pd.Series) -> tuple[Integers, pa.Array]:
         raise InputError(f"Column {column.name!r} holds text that is not Unicode.") from error
 
 
+def _holds_views(column: pd.Series) -> bool:
+    """Polars hands text over in this type, which pandas can hold but not work on."""
+    return (
+        isinstance(column.dtype, pd.ArrowDtype) and column.dtype.pyarrow_dtype == pa.string_view()
+    )
+
+
 def positions(names: list[str], known: Iterable[str], absent: int = -1) -> NDArray[np.int32]:
     """Where each name stands among the known ones, plus a last -1 for code -1 to look up."""
     index = {name: position for position, name in enumerate(known)}
@@ -153,6 +167,8 @@ def level_name(value: object) -> str:
     """How a value is spelt as a level; blank if it is missing."""
     if isinstance(value, str):
         return value.strip(" ")
+    if value is None or value is pd.NA:
+        return ""
     if isinstance(value, bool | np.bool_):
         return str(value).lower()
     if isinstance(value, float | np.floating):

@@ -68,6 +68,10 @@ def test_blank_is_missing_and_padding_is_no_new_level(dtype):
 @pytest.mark.parametrize(
     "column",
     [
+        pd.Series(pd.arrays.ArrowExtensionArray(pa.array(["7", None, "2.5"], pa.string_view()))),
+        pd.Series(
+            pd.arrays.ArrowExtensionArray(pa.array(["7", None, "2.5"]).dictionary_encode("encode"))
+        ),
         pd.Series([7, None, 2.5]),
         pd.Series(["7", None, "2.5"]),
         pd.Series([np.float32(7), "", 2.5], dtype=object),
