@@ -24,6 +24,7 @@ from csdt_lib import (
     ForestClassifier,
     ReadableClassifier,
 )
+from csdt_lib.engine.threads import Workers
 from speed.races import Race, Run
 from speed.shapes import PUBLIC, Data
 
@@ -43,6 +44,27 @@ def one_tree(shape: str, data: Data) -> Iterator[Race]:
     _fit(plain, data.at_most(CELLS_FOR_SCIKIT_LEARN))()
     peers = {"LightGBM": lightgbm, "scikit-learn": plain}
     yield _scoring("Decide with one tree", ours, peers, data, "predict")
+
+
+def bandwidth(_: str, data: Data) -> Iterator[Race]:
+    """Nothing can be faster than one pass over the columns, once they outgrow the caches."""
+    if len(data.table) < 2_000_000:
+        return
+    tree = CostSensitiveTreeClassifier(data.costs)
+    yield _against_one_pass("Fit one tree", _fit(tree, data), data.table)
+    needed = data.table[list(tree.model_.columns_needed)]
+    yield _against_one_pass("Decide with one tree", partial(tree.predict, data.table), needed)
+
+
+def _against_one_pass(job: str, ours: Run, table: pd.DataFrame) -> Race:
+    words = [column.to_numpy().view(np.uint64) for _, column in table.items()]
+
+    def one_pass() -> None:
+        with Workers(None) as workers:
+            workers.map(np.bitwise_or.reduce, words)
+
+    size = f"{sum(each.nbytes for each in words) / 1e6:,.0f} MB"
+    return Race(job, ours, {"One pass over its columns": one_pass}, None, lambda: size)
 
 
 def boosting(shape: str, data: Data) -> Iterator[Race]:
@@ -152,6 +174,7 @@ def _on_codes(model: Any, data: Data) -> Any:
 
 JOBS = {
     "tree": one_tree,
+    "bandwidth": bandwidth,
     "boosting": boosting,
     "payment": one_payment,
     "forest": forest,

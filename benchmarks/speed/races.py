@@ -1,6 +1,7 @@
 """One job, done by csdt and by its peers in turns."""
 
 import ctypes
+import math
 import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -19,7 +20,7 @@ class Race(NamedTuple):
     job: str
     ours: Run
     peers: Mapping[str, Run]
-    goal: float = 2.0  # times as fast as the fastest peer
+    goal: float | None = 2.0  # times as fast as the fastest peer
     note: Callable[[], str] = str  # asked afterwards, for what speed should not have cost
     peak: Callable[[], int] | None = None  # for a job that runs in other processes
     least_turns: int = 1
@@ -31,7 +32,7 @@ class Result(NamedTuple):
     seconds: float
     peer: str
     peer_seconds: float
-    goal: float
+    goal: float | None
     peak_bytes: int
     note: str
 
@@ -39,9 +40,13 @@ class Result(NamedTuple):
     def ratio(self) -> float:
         return self.peer_seconds / self.seconds
 
+    @property
+    def share_of_goal(self) -> float:
+        return self.ratio / self.goal if self.goal else math.inf
+
     def cells(self) -> list[str]:
         times = f"{self.seconds:.3g}", self.peer, f"{self.peer_seconds:.3g}"
-        ratios = f"{self.ratio:.3g}", f"{self.goal:.2g}"
+        ratios = f"{self.ratio:.3g}", f"{self.goal:.2g}" if self.goal else ""
         return [self.job, self.shape, *times, *ratios, f"{self.peak_bytes / 1e6:,.0f}", self.note]
 
 

@@ -27,7 +27,7 @@ def _hash_of_callees() -> str:
 
 
 _CACHE = Path(numba.config.CACHE_DIR or user_cache_dir("csdt")) / "kernels" / _hash_of_callees()
-_CALLBACKS: dict[Callable[..., None], CFunc] = {}
+_CALLBACKS: dict[Callable[..., None], Any] = {}
 _LOCK = RLock()
 _PLAIN = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
