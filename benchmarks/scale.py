@@ -5,12 +5,10 @@ memory-mapped file counted. Flags that this script does not know are passed on t
 """
 
 import argparse
-import os
 import re
 import subprocess
 import sys
 import time
-from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Thread
@@ -19,11 +17,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 import psutil
+from processes import CSDT, environment, resident
 from timing import print_table
 
 from csdt_lib.tables.writing import table_writer
 
-CSDT = Path(sys.executable).with_name("csdt")
 FLAGS = "--target is_fraud --cost-fn amount --cost-fp 5 --cost-tp 5"
 BATCH_ROWS, DAYS, START = 500_000, 200, pd.Timestamp("2024-01-01")
 MEASURES = 26
@@ -65,24 +63,15 @@ def write_payments(path: Path, total: int) -> None:
             write(payments(range(start, min(start + BATCH_ROWS, total)), total))
 
 
-def resident(process: psutil.Process) -> int:
-    total = 0
-    with suppress(psutil.NoSuchProcess):
-        for each in [process, *process.children(recursive=True)]:
-            total += each.memory_info().rss
-    return total
-
-
 def train(data: Path, flags: list[str], home: Path) -> dict[str, Cost]:
     """The cost of each stage, from the end of the one before it, and of the whole command."""
-    inherited = {k: v for k, v in os.environ.items() if not k.upper().startswith("PREFECT_")}
     sizes: list[int] = []
     costs = {}
     with TemporaryDirectory(dir=home) as store:
         began = time.perf_counter()
         process = psutil.Popen(
             [CSDT, "train", data, *FLAGS.split(), "--out", store, *flags],
-            env=inherited | {"CSDT_HOME": str(home)},
+            env=environment(home),
             stdout=subprocess.PIPE,
             text=True,
         )
