@@ -14,7 +14,7 @@ from csdt.tasks.stage import cached_stage
 from csdt_lib.sources.files import file_sha256
 from csdt_lib.store.layout import write_json
 from csdt_lib.tables.labels import Label, Labelled, labelled_rows
-from csdt_lib.tables.mapped import map_table, release_pages, save_columns
+from csdt_lib.tables.mapped import map_table, release_freed, release_pages, save_columns
 from csdt_lib.tables.reading import read_columns
 from csdt_lib.tables.spellings import Hints, Spelling
 
@@ -50,8 +50,9 @@ class Examples(BaseModel):
     classes: tuple[Label, ...]
 
     def load(self) -> Labelled:
-        release_pages()  # those that an earlier stage read
         rows = self.among(map_table(self.table.path))
+        release_pages()  # what earlier stages read, and what they left
+        release_freed(len(rows.labels))
         return replace(rows, labels=rows.labels.astype("category"))  # a byte each
 
     def among(self, table: pd.DataFrame) -> Labelled:

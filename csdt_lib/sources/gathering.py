@@ -19,6 +19,7 @@ from csdt_lib.sources.plan import Period, Plan, midnight
 from csdt_lib.sources.stacking import read_files
 from csdt_lib.tables.columns import Integers
 from csdt_lib.tables.labels import labelled_rows
+from csdt_lib.tables.mapped import release_freed
 from csdt_lib.tables.names import column_of, name_in, name_key
 from csdt_lib.tables.spellings import Spelling
 from csdt_lib.tables.times import local_times
@@ -114,9 +115,11 @@ def gather(
 
 def _emptied_into(table: pd.DataFrame, rows: Integers) -> pd.DataFrame:
     """These rows in this order. Each column leaves `table` as it is copied, to make room."""
-    return pd.DataFrame(
-        {name: table.pop(name).array.take(rows) for name in list(table.columns)}, copy=False
-    )
+    columns = {}
+    for name in list(table.columns):
+        columns[name] = table.pop(name).array.take(rows)
+        release_freed(len(rows))
+    return pd.DataFrame(columns, copy=False)
 
 
 def _labelled(

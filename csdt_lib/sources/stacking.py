@@ -9,7 +9,7 @@ import pandas as pd
 from csdt_lib.errors import InputError, require_columns
 from csdt_lib.sources.files import naming
 from csdt_lib.sources.plan import Period, Plan
-from csdt_lib.tables.mapped import compact
+from csdt_lib.tables.mapped import compact, release_freed
 from csdt_lib.tables.names import matching_names, name_in
 from csdt_lib.tables.reading import read_columns
 from csdt_lib.tables.spellings import Hints, Spelling
@@ -51,6 +51,7 @@ def _read(
     columns, spelt = {}, {}
     for column, spelling in read_columns(file, known, hints=hints):
         columns[str(column.name)] = compact(column)
+        release_freed(len(column))
         if spelling:
             spelt[str(column.name)] = spelling
     return columns, spelt
@@ -66,6 +67,7 @@ def _keep_period(columns: Columns, spelt: dict[str, Spelling], plan: Plan, perio
     if not (is_within := period.holds(times).to_numpy()).all():
         for name, column in columns.items():
             columns[name] = pd.Series(column.array[is_within], copy=False)
+            release_freed(len(column))
 
 
 def _length(columns: Columns) -> int:
@@ -84,6 +86,7 @@ def _stacked(tables: list[Columns]) -> pd.DataFrame:
         ]
         column = pd.concat(parts) if len(parts) > 1 else parts[0]
         stacked[name] = compact(column.reindex(range(starts[-1])))
+        release_freed(starts[-1])
     return pd.DataFrame(stacked, copy=False)
 
 

@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from csdt_lib.tables.columns import Integers, is_text
 
-_ROWS_TO_JUDGE_LEVELS = 500_000
+_MANY_ROWS = 500_000
 _WORTH_RELEASING = 256 << 20  # bytes
 
 _large_mappings: WeakSet[mmap.mmap] = WeakSet()
@@ -26,7 +26,7 @@ def save_columns(path: Path, columns: Iterable[pd.Series]) -> None:
         for column in map(_as_arrow, columns):
             with pa.ipc.new_stream(file, column.schema) as stream:
                 stream.write_table(column)
-    pa.default_memory_pool().release_unused()
+            release_freed(len(column))
 
 
 def map_table(path: Path) -> pd.DataFrame:
@@ -48,9 +48,13 @@ def release_pages() -> None:
     with _mappings_lock:
         for mapping in _large_mappings:
             mapping.madvise(mmap.MADV_DONTNEED)
-        if _large_mappings:  # the allocators, too, keep hundreds of megabytes that were freed
-            pa.default_memory_pool().release_unused()
-            pa.system_memory_pool().release_unused()
+
+
+def release_freed(rows: int) -> None:
+    """After work on a long column, Arrow's allocator and C's would keep hundreds of megabytes."""
+    if rows > _MANY_ROWS:
+        pa.default_memory_pool().release_unused()
+        pa.system_memory_pool().release_unused()
 
 
 def take_rows(table: pd.DataFrame, rows: Integers) -> pd.DataFrame:
@@ -67,6 +71,7 @@ def columns_taken(table: pd.DataFrame, rows: Integers) -> Iterator[pd.Series]:
     for name, column in table.items():
         yield pd.Series(column.array.take(rows), name=name, dtype=column.dtype, copy=False)
         release_pages()
+        release_freed(len(rows))
 
 
 def _is_run(rows: Integers) -> bool:
@@ -78,7 +83,7 @@ def _is_run(rows: Integers) -> bool:
 
 def compact(column: pd.Series) -> pd.Series:
     """Text as a category, unless most of its values differ. It is smaller, and quicker to count."""
-    head = column.head(_ROWS_TO_JUDGE_LEVELS)
+    head = column.head(_MANY_ROWS)
     repeats = is_text(column) and 2 * head.nunique() <= len(head)
     return column.astype("category") if repeats else column
 
