@@ -38,7 +38,8 @@ class Standing(BaseModel):
 
 
 def try_recipe(study: Study, recipe: RecipeSettings) -> Showing:
-    rounds = []
+    """The study, and not the recipe, says which columns are ignored."""
+    recipe, rounds = recipe.model_copy(update={"ignore": study.settings.ignore}), []
     for training, held_out, times in study.plan:
         model, seconds = _fit(study, study.rows.take(training, times), recipe)
         truth = study.truth.take(held_out)
