@@ -13,10 +13,11 @@ from csdt_lib.engine.histograms import Rows, Stats, add_rows
 from csdt_lib.tables.columns import Flags, Floats
 
 _ROWS_PER_CELL_TO_SUBTRACT = 2  # for each cell of one column's histogram
-_RESIDUE = 1e-7  # the share of a bin that rounding may leave when all its rows are subtracted
+_RESIDUE = 1e-12  # of all the weight: what rounding may leave in a bin whose rows are subtracted
+_LIGHTEST = 1e-9  # of all the weight: beside a lighter row, nothing is subtracted
 
 
-class Counter(Protocol):
+class RowCounter(Protocol):
     """A `legacy` is what a counter hands down from a node to a child. The root is left None."""
 
     def bequeath(self, legacy: Any, divided: list[Cases], wanted: list[bool]) -> list[Any]: ...
@@ -46,13 +47,16 @@ class BinCounter(_Weighing):
         self._tally = Tally.with_room(len(self._columns), self._offsets[-1], stats.shape[1])
         self._blank = np.zeros_like(self._tally.sums)  # each use leaves it so
         self._many_rows = _ROWS_PER_CELL_TO_SUBTRACT * self._blank.size // len(self._columns)
+        total, weights = float(examples.weights.sum()), examples.weights
+        self._subtracts = weights.min(where=weights > 0, initial=total) >= _LIGHTEST * total
+        self._residue = _RESIDUE * total
 
     def bequeath(self, legacy: Any, divided: list[Cases], wanted: list[bool]) -> list[Any]:
         sizes = [
             len(each.rows) * is_wanted for each, is_wanted in zip(divided, wanted, strict=True)
         ]
         legacies: list[Floats | None] = [None] * len(divided)
-        if max(sizes) < self._many_rows:
+        if max(sizes) < self._many_rows or not self._subtracts:
             return legacies
         heir = None if legacy is None else sizes.index(max(sizes))
         for child, cases in enumerate(divided):
@@ -61,9 +65,9 @@ class BinCounter(_Weighing):
             elif sizes[child] >= self._many_rows:
                 legacies[child] = own = self._counted(cases, np.zeros_like(self._blank))
                 if heir is not None:
-                    _take_away(legacy, own.copy())
+                    _take_away(legacy, own.copy(), self._residue)
             elif heir is not None:
-                _take_away(legacy, self._counted(cases, self._blank))
+                _take_away(legacy, self._counted(cases, self._blank), self._residue)
         return legacies
 
     def tally(self, cases: Cases, legacy: Any) -> Tally:
@@ -144,11 +148,11 @@ def _count(
 
 
 @kernel
-def _take_away(histogram: Floats, part: Floats) -> None:
+def _take_away(histogram: Floats, part: Floats, residue: float) -> None:
     """`part` is left blank."""
     for slot in range(len(part)):
         if part[slot, 0] > 0:
-            is_emptied = part[slot, 0] >= histogram[slot, 0] * (1 - _RESIDUE)
+            is_emptied = histogram[slot, 0] - part[slot, 0] <= residue
             for stat in range(part.shape[1]):
                 histogram[slot, stat] = (
                     0.0 if is_emptied else histogram[slot, stat] - part[slot, stat]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from csdt_lib.engine.binning import BIN_LIMIT, FIRST_LEVEL_BIN, MISSING_BIN, OTHER_BIN
-from csdt_lib.engine.classic.counters import Counter
+from csdt_lib.engine.classic.counters import RowCounter
 from csdt_lib.engine.classic.nodes import SHARED, Cases, Examples, Node, Test
 from csdt_lib.engine.classic.tally import Tally
 from csdt_lib.engine.compiling import kernel
@@ -35,7 +35,12 @@ Chooser = Callable[[Tally, tuple[int, ...]], Division | None]
 
 
 def grow(
-    examples: Examples, cases: Cases, counter: Counter, choose: Chooser, min_rows: float, depth: int
+    examples: Examples,
+    cases: Cases,
+    counter: RowCounter,
+    choose: Chooser,
+    min_rows: float,
+    depth: int,
 ) -> Node:
     root = examples.node(cases)
     waiting = [(root, cases, counter.bequeath(None, [cases], [True])[0], tuple[int, ...]())]

@@ -13,7 +13,7 @@ from csdt_lib.estimators.ensembles.calibration import calibrated
 from csdt_lib.estimators.options import number_between, one_of, whole_number
 from csdt_lib.estimators.rule_sets import rule_set
 from csdt_lib.estimators.textbook.c50_boosting import trials
-from csdt_lib.estimators.textbook.c50_tree import C50, Grower, with_too_many_levels
+from csdt_lib.estimators.textbook.c50_tree import C50, C50Grower, with_too_many_levels
 from csdt_lib.estimators.textbook.nursery import Nursery
 from csdt_lib.estimators.textbook.usage import attribute_usage
 from csdt_lib.estimators.training import Training
@@ -122,11 +122,11 @@ class C50Classifier(Classifier):
 
     def _grower(
         self, training: Training, severity: float, min_records: float, workers: Workers
-    ) -> Grower:
+    ) -> C50Grower:
         # With more than two classes, costs only pick each row's class.
         weighed = training if training.is_binary else training.without_costs()
         nursery = replace(Nursery.of(weighed, C50, self.exact, workers), training=training)
-        return Grower(
+        return C50Grower(
             nursery,
             with_too_many_levels(nursery),
             self.grouping,

@@ -8,14 +8,14 @@ import numpy as np
 
 from csdt_lib.engine.classic.weakest_links import prune_to_size
 from csdt_lib.estimators.rule_sets import rule_set
-from csdt_lib.estimators.textbook.c50_tree import Grower
+from csdt_lib.estimators.textbook.c50_tree import C50Grower
 from csdt_lib.model.model import Model
 
 TOO_WEAK = 0.49
 LATER_LEAVES = 1.1  # for each leaf of the first tree
 
 
-def trials(grower: Grower, count: int, as_rules: bool) -> Iterator[Model]:
+def trials(grower: C50Grower, count: int, as_rules: bool) -> Iterator[Model]:
     """The trials see costs only as the rows' weights, so each votes for its likeliest class."""
     nursery, training = grower.nursery, grower.nursery.training
     weights, mass = nursery.examples.weights, nursery.examples.mass

@@ -21,7 +21,7 @@ CUT_SHARE = 0.1  # of the rows of an average class, on each side of a cut
 
 
 @dataclass(frozen=True)
-class Grower:
+class C50Grower:
     nursery: Nursery
     barred: Flags
     grouping: bool
@@ -55,7 +55,7 @@ class Grower:
 
         return self.nursery.freeze(root, self.shares_missing, chances)
 
-    def winnowed(self, generator: np.random.Generator) -> "Grower":
+    def winnowed(self, generator: np.random.Generator) -> "C50Grower":
         """Without the columns that a tree on half the rows does not use, or is better without."""
         training, features = self.nursery.training, self.nursery.examples.binned.features
         learnt, held_out = next(training.inner_splits(2, generator))
@@ -65,7 +65,7 @@ class Grower:
             chances = model.predict_proba(table.assign(**dict.fromkeys(masked, math.nan)))
             return round(float((weights * training.paid(chances, held_out)).sum()), 9)
 
-        def without(dropped: set[str]) -> Grower:
+        def without(dropped: set[str]) -> C50Grower:
             return replace(self, barred=np.array([each.column in dropped for each in features]))
 
         model = self.frozen(self.tree(Cases(learnt)))

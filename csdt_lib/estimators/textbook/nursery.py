@@ -10,7 +10,7 @@ from csdt_lib.engine.binning import BIN_LIMIT
 from csdt_lib.engine.classic import hunt
 from csdt_lib.engine.classic.by_gain import ByGain
 from csdt_lib.engine.classic.candidates import GROUPED, MULTIWAY, TWO_WAY, Search
-from csdt_lib.engine.classic.counters import BinCounter, Counter, ValueCounter
+from csdt_lib.engine.classic.counters import BinCounter, RowCounter, ValueCounter
 from csdt_lib.engine.classic.nodes import Cases, Examples, Node
 from csdt_lib.engine.features import TextFeature
 from csdt_lib.engine.threads import Workers
@@ -108,7 +108,7 @@ class Nursery:
         return not self.training.costs.columns
 
     @cached_property
-    def _counter(self) -> Counter:
+    def _counter(self) -> RowCounter:
         return (ValueCounter if self.exact else BinCounter)(self.examples, self._stats)
 
     @cached_property

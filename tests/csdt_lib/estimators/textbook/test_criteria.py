@@ -325,3 +325,11 @@ def test_subtracting_histograms_grows_the_tree_that_counting_does(criterion, mon
         monkeypatch.setattr(counters, "_ROWS_PER_CELL_TO_SUBTRACT", rows_per_cell)
         texts.add(tree.fit(table, labels, np.linspace(0.1, 3, 3000)).to_text())
     assert len(texts) == 1
+
+
+@pytest.mark.parametrize("heavy", [1e5, 1e11])
+def test_heavy_rows_do_not_erase_the_light_ones_in_their_bins(heavy):
+    table = pd.DataFrame({"g": [0] * 4000 + [1] * 4, "x": np.arange(4004) % 4})
+    labels, weights = np.where(table.g, 2, table.x > 1), np.where(table.g, heavy, 1)
+    tree = ClassicTreeClassifier(pruning="none").fit(table, labels, weights)
+    assert tree.predict(table).tolist() == labels.tolist()
