@@ -52,7 +52,8 @@ class Rows:
         if self.weights is not None:
             weights = self.weights[rows] * (1 if times is None else times)
         groups = None if self.groups is None else self.groups[rows]
-        labels = take_rows(self.labels.to_frame(), rows).iloc[:, 0].rename(self.labels.name)
+        labels = take_rows(self.labels.to_frame(), rows).iloc[:, 0]
+        labels.name = self.labels.name
         return Rows(take_rows(self.features, rows), labels, weights, groups)
 
     def without(self, left_out: Flags) -> "Rows":

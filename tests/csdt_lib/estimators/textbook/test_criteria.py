@@ -287,7 +287,12 @@ def test_exact_cart_is_scikit_learns_tree(seed):
     )
     weights = generator.uniform(1, 1.01, 3000)  # so that no gains tie
     ours = ClassicTreeClassifier(exact=True, pruning="none", max_depth=7, min_records=20)
-    theirs = DecisionTreeClassifier(max_depth=7, min_weight_fraction_leaf=20 / weights.sum())
+    theirs = DecisionTreeClassifier(
+        max_depth=7,
+        min_weight_fraction_leaf=20 / weights.sum(),
+        min_impurity_decrease=1e-12,  # or rounding lets it split a pure node
+        random_state=0,
+    )
     for model in (ours, theirs):
         model.fit(values[:3000], labels[:3000], weights)
     assert ours.n_leaves_ == theirs.get_n_leaves()
