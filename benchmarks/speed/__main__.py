@@ -36,7 +36,7 @@ def main() -> None:
     shapes, jobs = [shape for shape in SHAPES if shape != LARGEST], [START_UP, *JOBS]
     parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=shapes)
     parser.add_argument("--jobs", nargs="+", choices=jobs, default=jobs)
-    worst_first = sorted(results(**vars(parser.parse_args())), key=lambda r: r.ratio / r.goal)
+    worst_first = sorted(results(**vars(parser.parse_args())), key=lambda r: r.share_of_goal)
     print_table(HEADER, (each.cells() for each in worst_first))
 
 
