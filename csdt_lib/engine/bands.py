@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from csdt_lib.engine.binning import MISSING_BIN, Bins
 from csdt_lib.engine.features import BandFeature, Binned, NumberFeature, TextFeature
-from csdt_lib.tables.columns import Flags, Floats, Integers
+from csdt_lib.tables.columns import Flags, Floats, Integers, Recoded
 
 FOLDS = 10
 _MANY_VALUES = 20
@@ -72,27 +72,44 @@ def _steadied(rates: Floats) -> Floats:
     return np.asarray(np.arcsin(np.sqrt(rates)))
 
 
-def bands_by_usual_size(text: TextFeature, binned: Binned, n_bands: int) -> list[Banding]:
-    """Bands of each level's mean rank, for the few numeric columns that the levels explain best."""
-    levels, n_levels = text.codes[:].astype(np.intp) + 1, len(text.levels) + 1
-    thinned = slice(None, None, len(levels) // _SEARCH_ROWS + 1)
+class UsualSize(NamedTuple):
+    """Each level's mean rank in a numeric column. The first level is "missing"."""
+
+    text: TextFeature
+    by: str
+    ranks: Floats
+    merit: float
+
+    def banded(self, n_bands: int) -> Banding:
+        codes, ranks = self.text.codes, np.roll(self.ranks, -1)  # so that code -1 finds missing
+        sample = ranks[codes[_thinned(codes)]]
+        edges = np.unique(np.quantile(sample, np.arange(1, n_bands) / n_bands))
+        bands = (edges.searchsorted(ranks) + 1).astype(np.uint8)
+        feature = BandFeature(
+            self.text.column, self.text.levels, bands[:-1], int(bands[-1]), len(edges) + 1, self.by
+        )
+        return Banding(feature, np.asarray(codes.through(bands)[:], np.uint8), self.merit)
+
+
+def usual_sizes(text: TextFeature, binned: Binned) -> list[UsualSize]:
+    """For the few numeric columns that the levels explain best."""
+
+    def usual(index: int, rows: slice) -> UsualSize:
+        levels = text.codes[rows].astype(np.intp) + 1
+        found = _usual_ranks(binned.bins[rows, index], levels, len(text.levels) + 1)
+        return UsualSize(text, binned.features[index].column, *found)
+
     merits = {
-        index: _usual_ranks(binned.bins[thinned, index], levels[thinned], n_levels)[1]
+        index: usual(index, _thinned(text.codes)).merit
         for index, feature in enumerate(binned.features)
         if isinstance(feature, NumberFeature) and len(feature.edges) >= _MANY_VALUES
     }
-
-    def banding(index: int) -> Banding:
-        usual, merit = _usual_ranks(binned.bins[:, index], levels, n_levels)
-        edges = np.unique(np.quantile(usual[levels[thinned]], np.arange(1, n_bands) / n_bands))
-        bands, by = (edges.searchsorted(usual) + 1).astype(np.uint8), binned.features[index].column
-        feature = BandFeature(
-            text.column, text.levels, bands[1:], int(bands[0]), len(edges) + 1, by
-        )
-        return Banding(feature, bands[levels], merit)
-
     best = sorted(merits, key=lambda index: -merits[index])[:_NUMBERS_TRIED]
-    return [banding(index) for index in best if merits[index] > _MIN_EXPLAINED]
+    return [usual(index, slice(None)) for index in best if merits[index] > _MIN_EXPLAINED]
+
+
+def _thinned(column: Recoded) -> slice:
+    return slice(None, None, len(column.codes) // _SEARCH_ROWS + 1)
 
 
 def _usual_ranks(bins: Bins, levels: Integers, n_levels: int) -> tuple[Floats, float]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from csdt_lib.engine.bands import FOLDS, Banding, band_by_risk, bands_by_usual_size
+from csdt_lib.engine.bands import FOLDS, Banding, UsualSize, band_by_risk, usual_sizes
 from csdt_lib.engine.edges import sample_rows
 from csdt_lib.engine.features import Binned, TextFeature, bin_table
 from csdt_lib.engine.threads import Workers
@@ -21,11 +21,15 @@ def bin_training(training: Training, workers: Workers) -> Binned:
 
 
 def fine_bands(
-    binned: Binned, training: Training, generator: np.random.Generator, workers: Workers
+    binned: Binned,
+    sizes: list[UsualSize],
+    training: Training,
+    generator: np.random.Generator,
+    workers: Workers,
 ) -> list[Banding]:
     """Every useful table, for a model that nobody has to read."""
     by_risk = risk_bands(binned, training, generator, workers, FINE_RISK_BANDS)
-    return by_risk + size_bands(binned, workers, FINE_SIZE_BANDS)
+    return by_risk + [each.banded(FINE_SIZE_BANDS) for each in sizes]
 
 
 def risk_bands(
@@ -44,9 +48,9 @@ def risk_bands(
     return sorted((b for b in bandings if b.merit > MIN_RISK_GAIN), key=lambda b: -b.merit)
 
 
-def size_bands(binned: Binned, workers: Workers, n_bands: int = READABLE_BANDS) -> list[Banding]:
-    found = workers.map(lambda text: bands_by_usual_size(text, binned, n_bands), _wide(binned))
-    return [each for bandings in found for each in bandings]
+def find_sizes(binned: Binned, workers: Workers) -> list[UsualSize]:
+    found = workers.map(lambda text: usual_sizes(text, binned), _wide(binned))
+    return [each for sizes in found for each in sizes]
 
 
 def _wide(binned: Binned) -> list[TextFeature]:

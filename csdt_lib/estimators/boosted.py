@@ -8,7 +8,7 @@ import numpy as np
 from csdt_lib.engine.threads import Workers
 from csdt_lib.errors import InputError
 from csdt_lib.estimators.base import Classifier, with_parameters
-from csdt_lib.estimators.binning import bin_training, fine_bands, joined
+from csdt_lib.estimators.binning import bin_training, find_sizes, fine_bands, joined
 from csdt_lib.estimators.options import MAX_LEAVES, whole_number
 from csdt_lib.estimators.teacher import boost
 from csdt_lib.estimators.training import Training
@@ -38,7 +38,8 @@ class BoostedTreesClassifier(Classifier):
         if rounds is not None:
             rounds = whole_number(rounds, "n_estimators", 1, MAX_ROUNDS)
         binned = bin_training(training, workers)
-        binned = joined(binned, fine_bands(binned, training, generator, workers))
+        sizes = find_sizes(binned, workers)
+        binned = joined(binned, fine_bands(binned, sizes, training, generator, workers))
         return boost(
             training, binned, generator, workers, rounds=rounds, overrides=overrides
         ).frozen()

@@ -13,8 +13,8 @@ from csdt_lib.engine.growing import Grower
 from csdt_lib.engine.sampling import draw_by_importance
 from csdt_lib.engine.threads import Workers
 from csdt_lib.engine.tree_sum import Targets
-from csdt_lib.estimators.binning import bin_training, fine_bands, joined, risk_bands, size_bands
-from csdt_lib.estimators.readability import READABLE_SPLITS
+from csdt_lib.estimators.binning import bin_training, find_sizes, fine_bands, joined, risk_bands
+from csdt_lib.estimators.readability import READABLE_BANDS, READABLE_SPLITS
 from csdt_lib.estimators.teacher import Teacher, boost
 from csdt_lib.estimators.training import Training
 from csdt_lib.tables.columns import Floats, Integers
@@ -41,10 +41,12 @@ class Lesson:
         # One name for all the forms of the rows, so that only one of them stays in memory.
         binned = bin_training(training, workers)
         width, least = len(binned.features), _rows_in(MIN_POOL_CELLS, binned)
-        binned = joined(binned, fine_bands(binned, training, generator, workers))
+        sizes = find_sizes(binned, workers)
+        binned = joined(binned, fine_bands(binned, sizes, training, generator, workers))
         teacher = boost(training, binned, generator, workers, pool_rows=(least, MAX_POOL_ROWS))
         binned = Binned(binned.features[:width], np.ascontiguousarray(binned.bins[:, :width]))
-        tables = risk_bands(binned, training, generator, workers) + size_bands(binned, workers)
+        tables = risk_bands(binned, training, generator, workers)
+        tables += [each.banded(READABLE_BANDS) for each in sizes]
         return cls(teacher, joined(binned, _best_tables(tables, binned, teacher, max_tables)))
 
     @property
