@@ -10,24 +10,16 @@ from csdt_lib.errors import InputError
 from csdt_lib.tables.formats.unpacking import chunks_of
 from csdt_lib.tables.limits import MAX_LINE_BYTES
 
-# What Windows and spreadsheets save, and the odds of each. A table holds little prose, so a lone
-# accent must not outweigh the commonest code page, while a word in another script easily does.
-_ODDS = {
-    **dict.fromkeys(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"], 1.0),
-    "cp1252": 1.0,
-    "cp1250": 0.55,
-    "cp1254": 0.55,
-    "cp1257": 0.35,
-    **dict.fromkeys(["cp1251", "koi8-r", "cp1253", "cp1255", "cp1256"], 0.2),
-    **dict.fromkeys(["cp932", "cp949", "gb18030"], 0.2),
-}
+# A table holds too little prose to tell code pages apart: offered more, chardet takes "Café" for
+# Cyrillic or Polish.
+_USUAL = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 
 
 @dataclass
 class Decoder:
-    """Unless an encoding is `stated`, a file is in Unicode or in a code page.
+    """Unless an encoding is `stated`, a file is in Unicode or in a `code_page`.
 
-    The first `code_page` that is met is kept, so that all the files of a model are read alike.
+    That is Windows-1252, or the one in which the training file was read.
     """
 
     stated: str | None = None
@@ -68,14 +60,12 @@ def _is_ascii(text: bytes) -> bool:
 def _detected(chunk: bytes) -> str:
     import chardet  # most files are ASCII, and do without it
 
-    telling = b"".join(line for line in chunk.splitlines(keepends=True) if not _is_ascii(line))
-    guesses = chardet.detect_all(
-        telling, ignore_threshold=True, include_encodings=_ODDS, compat_names=False
+    found = chardet.detect(
+        chunk, max_bytes=len(chunk), include_encodings=_USUAL, compat_names=False
     )
-    best = max(guesses, key=lambda each: each["confidence"] * _ODDS.get(each["encoding"] or "", 1))
-    if best["encoding"] is None:
+    if found["encoding"] is None:
         raise _not_text("any usual encoding")
-    return best["encoding"]
+    return found["encoding"]
 
 
 def _recoded(chunks: Iterator[bytes], encoding: str) -> Iterator[bytes]:
