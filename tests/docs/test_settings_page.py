@@ -53,9 +53,10 @@ def table(fields):
     lines = ["| Setting | Meaning | Takes | Default |", "|---|---|---|---|"]
     for name, field, flag in sorted(fields, key=lambda each: not each[1].is_required()):
         key = name.replace("cost_", "costs.") if name.startswith("cost_") else name
-        lines.append(
-            f"| `{key}` | {flag.help} | {takes(field, flag)} | {default_of(field, flag)} |"
-        )
+        meaning, kind = flag.help, takes(field, flag)
+        if kind.count("`,") > 2:  # so many choices would squeeze the other columns
+            meaning, kind = f"{meaning} One of {kind}.", "name"
+        lines.append(f"| `{key}` | {meaning} | {kind} | {default_of(field, flag)} |")
     return "\n".join(lines) + "\n"
 
 
