@@ -87,7 +87,7 @@ class CachedStage(Generic[P]):
             if on_threads and len(futures) >= at_once:
                 futures[-at_once].result()
             folders.append(self._folder_for(args))
-            futures.append(self._task_for(folders[-1]).submit(folders[-1], *map(quote, args)))
+            futures.append(self._task_for(folders[-1]).submit(folders[-1], *args))
         for future in futures:
             future.result()
         _report_done(self._title, start, [future.state for future in futures])

@@ -16,6 +16,7 @@ from csdt_lib.promotion.sides import Challenger, Champion, Sample, positions_in
 from csdt_lib.recipe import fit_recipe
 from csdt_lib.settings import RecipeSettings
 from csdt_lib.tables.columns import Flags, Integers, feature_names
+from csdt_lib.tables.mapped import take_rows
 from csdt_lib.tables.names import matching_names
 from csdt_lib.verdict import Showing, Trial
 
@@ -99,10 +100,11 @@ def _essence(recipe: RecipeSettings, challenger: Challenger) -> object:
 
 
 def _refit(recipe: RecipeSettings, rest: Flags, challenger: Challenger) -> Model:
-    rows = challenger.learnt.take(rest)
-    labels = pd.Series(challenger.model.classes).take(rows.truth.actual).reset_index(drop=True)
-    features = rows.features.reset_index(drop=True)
-    return fit_recipe(features, labels, recipe, challenger.model.positive).model
+    rows, model = challenger.learnt, challenger.model
+    features = take_rows(rows.features, np.flatnonzero(rest)).reset_index(drop=True)
+    classes = pd.Series(model.classes, dtype="category")
+    labels = classes.take(rows.truth.actual[rest]).reset_index(drop=True)
+    return fit_recipe(features, labels, recipe, model.positive).model
 
 
 def _decide(model: Model, rows: Sample, challenger: Challenger) -> Replay:

@@ -63,7 +63,7 @@ def take_rows(table: pd.DataFrame, rows: Integers) -> pd.DataFrame:
         return table.iloc[rows[0] : rows[-1] + 1]
     columns = {column.name: column for column in columns_taken(table, rows)}
     is_numbered = table.index.equals(pd.RangeIndex(len(table)))
-    index = pd.Index(rows, np.int64, copy=False) if is_numbered else table.index[rows]
+    index = pd.Index(rows, dtype="int64", copy=False) if is_numbered else table.index[rows]
     return pd.DataFrame(columns, pd.RangeIndex(len(rows)), copy=False).set_axis(index)
 
 

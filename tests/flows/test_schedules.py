@@ -95,8 +95,9 @@ class Site:
         wanted = {"flows": {"name": {"any_": [flow]}}, "flow_runs": running}
         (run,) = self.wait_for(lambda: self.post("/flow_runs/filter", **wanted))
         for process in psutil.Process(self.processes[0].pid).children(recursive=True):
-            if process.environ().get("PREFECT__FLOW_RUN_ID") == run["id"]:
-                process.kill()
+            with suppress(psutil.NoSuchProcess):
+                if process.environ().get("PREFECT__FLOW_RUN_ID") == run["id"]:
+                    process.kill()
 
     def save(self, block, name):
         from prefect.settings import PREFECT_API_AUTH_STRING, PREFECT_API_URL, temporary_settings

@@ -6,6 +6,8 @@ from csdt_lib.errors import InputError
 from csdt_lib.sources.files import files_of, not_outside
 from csdt_lib.sources.gathering import Night, gather
 from csdt_lib.sources.plan import Plan
+from csdt_lib.tables.columns import kind_of
+from csdt_lib.tables.mapped import map_table, save_columns
 
 DAY = pd.Timedelta(days=1)
 
@@ -141,6 +143,17 @@ def test_an_ignored_column_may_be_lost_unless_a_feature_reads_it(days):
     assert gathered(days).rows.terminal_id.isna().any()
     with pytest.raises(InputError, match="lost the column 'terminal_id'"):
         gathered(days, features=FEATURES)
+
+
+def test_columns_that_begin_part_way_are_missing_before_and_keep_their_kinds(days, tmp_path):
+    file = days / f"{day(7)}.parquet"
+    last = pd.read_parquet(file).assign(is_new=True, shop="a", visits=3)
+    last.to_parquet(file)
+    rows = gathered(days).rows
+    save_columns(tmp_path / "table", (rows[name] for name in rows))
+    begun = map_table(tmp_path / "table")[["is_new", "shop", "visits"]]
+    assert [kind_of(begun[name]) for name in begun] == ["flag", "text", "number"]
+    assert begun.count().tolist() == begun.tail(len(last)).count().tolist() == [len(last)] * 3
 
 
 def test_an_empty_window_is_named(days):
