@@ -33,7 +33,9 @@ UNTUNED = {
     "readable": ReadableClassifier,
     "boosted": BoostedTreesClassifier,
 }
-ESTIMATORS = UNTUNED | {
+ESTIMATORS = {
+    "tree": CostSensitiveTreeClassifier,
+    "readable": ReadableClassifier,  # which also makes taught trees
     "scorecard": ScorecardClassifier,
     "boosted": partial(BoostedTreesClassifier, max_leaves=4, learning_rate=0.5),
     "20 rounds": partial(BoostedTreesClassifier, n_estimators=20, max_leaves=8, learning_rate=0.3),
@@ -56,6 +58,17 @@ EXACT = {"tree", "c50", "c50 rules", "chaid", "id3 rules"}
 
 ROWS = 3000
 LEVELS = ["a, b", "c: d", "O'Neil", 'the "best"', "crème", "NULL", "select", "50%", "", None]
+
+
+def pytest_collection_modifyitems(items):
+    """The whole product of estimators, cases and databases would take too long."""
+
+    def is_wanted(item):
+        return all(
+            mark.kwargs["holds"](**item.callspec.params) for mark in item.iter_markers("only_where")
+        )
+
+    items[:] = filter(is_wanted, items)
 
 
 @pytest.fixture(scope="session", params=ESTIMATORS)

@@ -19,7 +19,7 @@ def payments(seed, n_rows, rate):
     return table, generator.random(n_rows) < risk, risk
 
 
-SIZES = [(300, 0.5), (1000, 0.15), (20_000, 0.02), (300_000, 0.5), (300_000, 0.001)]
+SIZES = [(300, 0.5), (1000, 0.15), (20_000, 0.02), (100_000, 0.5), (300_000, 0.001)]
 
 
 @pytest.mark.parametrize(("n_rows", "rate"), SIZES)

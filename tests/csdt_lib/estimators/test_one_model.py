@@ -15,6 +15,8 @@ from postgres import postgres_url  # noqa: F401
 
 from csdt_lib import C50Classifier, InputError, load_model
 
+ONE_OF_EACH_FORM = {"tree", "scorecard", "20 rounds", "c50", "c50 rules", "forest", "one-vs-one"}
+
 
 def in_duckdb(model, table):
     """From pandas, DuckDB reads NaN as NULL; from Arrow it stays NaN, which is the harder case."""
@@ -50,6 +52,7 @@ def test_the_model_tests_the_columns_that_matter(fitted, case):
     assert set(fitted.predict(case.table)) == set(case.labels)
 
 
+@pytest.mark.only_where(holds=lambda name, case, run: run == "duckdb" or name in ONE_OF_EACH_FORM)
 def test_sql_decides_as_predict_does(fitted, case, new_rows, run):
     for table in (case.table[:300], new_rows):
         scored = run(fitted, table.assign(order=range(len(table)))).sort_values("order")
@@ -102,13 +105,15 @@ def test_a_dict_is_scored_as_its_row_is(fitted, new_rows):
     pd.testing.assert_frame_equal(scored, model.score_rows(rows).astype(scored.dtypes), rtol=1e-12)
 
 
+@pytest.mark.only_where(holds=lambda name, case: name in ONE_OF_EACH_FORM)
 def test_a_row_is_scored_alike_alone_or_among_many(fitted, new_rows):
     expected = fitted.predict(new_rows)
-    picks = np.random.default_rng(0).integers(len(new_rows), size=70_000)
+    picks = np.random.default_rng(0).integers(len(new_rows), size=34_000)
     for rows in (picks, picks[:1], picks[:0]):
         assert_array_equal(fitted.predict(new_rows.iloc[rows]), expected[rows])
 
 
+@pytest.mark.only_where(holds=lambda name, case: name in ONE_OF_EACH_FORM)
 def test_other_types_and_another_column_order_give_the_same_decisions(fitted, case):
     table, expected = case.table, fitted.predict(case.table)
     whole = table.select_dtypes(["integer", "bool"]).columns
@@ -124,6 +129,7 @@ def test_other_types_and_another_column_order_give_the_same_decisions(fitted, ca
         assert_array_equal(fitted.predict(other), expected)
 
 
+@pytest.mark.only_where(holds=lambda name, case: case.__name__ in ("many_levels", "three_classes"))
 def test_one_seed_gives_one_file(fit_case, fitted):
     assert fit_case(n_jobs=3).to_json() == fitted.to_json()
 
