@@ -8,6 +8,7 @@ from csdt.cli.terminal import say
 from csdt.cli.watching import watching
 from csdt.flows.preflight import preflight
 from csdt_lib.costs.costs import Costs
+from csdt_lib.engine.warming import compiling_ahead
 from csdt_lib.report import readability, summary
 from csdt_lib.run_record import EVERY_ERROR_COSTS_1, RunRecord
 from csdt_lib.settings import TrainSettings
@@ -27,7 +28,11 @@ def run_training(settings: TrainSettings, simulated: bool = False) -> None:
     say(*(f"  {sentence}" for sentence in sentences), "")
 
     say(f"Training on {settings.data.name}", style="bold")
-    with watching("csdt.flows.training", "csdt.data_contracts.suite"):
+    with (
+        compiling_ahead() as finish_compiling,
+        watching("csdt.flows.training", "csdt.data_contracts.suite"),
+    ):
+        finish_compiling()
         from csdt.flows.training import train
 
         run = train(settings, simulated)

@@ -25,6 +25,7 @@ def races(shapes: list[str], jobs: list[str]) -> Iterator[tuple[str, Race]]:
 
 
 def results(shapes: list[str], jobs: list[str]) -> Iterator[Result]:
+    library.load_kernels()
     for shape, race in races(shapes, jobs):
         result = run_race(shape, race)
         print(*result.cells(), sep=" | ", file=sys.stderr)

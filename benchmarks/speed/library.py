@@ -26,13 +26,20 @@ from csdt_lib import (
 )
 from csdt_lib.engine.threads import Workers
 from speed.races import Race, Run
-from speed.shapes import PUBLIC, Data
+from speed.shapes import PUBLIC, SHAPES, Data
 
 LEAVES = 32
 # Our booster's L2, cap on a leaf's step and share of columns. Uncapped, a rare class diverges.
 STEADY = {"reg_lambda": 5, "max_delta_step": 3, "colsample_bytree": 0.7, "random_state": 0}
 CELLS_FOR_SCIKIT_LEARN = 1_000_000
 PAYMENTS = 200
+
+
+def load_kernels() -> None:
+    """Or the first job would pay for it, in time and in memory."""
+    table, labels, costs = SHAPES["1,000 rows"]()
+    for kind in (ReadableClassifier, ForestClassifier, ClassicTreeClassifier):
+        kind(costs).fit(table, labels).model_.score_rows(table)
 
 
 def one_tree(shape: str, data: Data) -> Iterator[Race]:

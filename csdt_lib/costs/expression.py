@@ -55,7 +55,7 @@ def parse(cost: object) -> Term:
     """
     if isinstance(cost, str):
         return _parse_text(cost.strip())
-    if isinstance(cost, Real):
+    if isinstance(cost, (float, int, Real)):  # the first two are much quicker to check
         return _finite(cost)
     raise InputError(
         f"A cost is a number or arithmetic on columns, not {type(cost).__name__}. "

@@ -32,6 +32,11 @@ _LOCK = RLock()
 _PLAIN = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
+def is_compiled() -> bool:
+    """Whether some kernel of this release is on disk."""
+    return any(_CACHE.rglob("*.nbc"))
+
+
 def kernel(function: Function) -> Function:
     """Compile on first call and keep the result on disk. The caller brings all of its arrays.
 

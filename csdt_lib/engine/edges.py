@@ -36,10 +36,10 @@ def find_anchors(samples: list[NDArray[Any]], max_bins: int) -> Floats:
     Each group has an equal share of them: plain quantiles put every fraud in the last bin.
     """
     groups = [np.sort(sample[np.isfinite(sample)].astype(np.float64)) for sample in samples]
-    distinct = _distinct(groups)
-    if len(distinct) <= max_bins:
+    groups = [group for group in groups if len(group)] or groups[:1]
+    are_many = np.count_nonzero(groups[0][1:] != groups[0][:-1]) >= max_bins
+    if not are_many and len(distinct := _distinct(groups)) <= max_bins:
         return distinct
-    groups = [group for group in groups if len(group)]
     count = (max_bins - _PINNED_EXTREMES) // len(groups)
     shares = np.arange(count) / (count - 1)
     quantiles = np.concatenate(
@@ -49,8 +49,17 @@ def find_anchors(samples: list[NDArray[Any]], max_bins: int) -> Floats:
     # A frequent value, and the value where a class begins or ends, get a bin to themselves.
     frequent = quantiles[2:][quantiles[2:] == quantiles[:-2]]
     ends = [end for group in groups for end in (group[0], group[-1])]
-    at = distinct.searchsorted(np.concatenate([frequent, ends]))
-    return _distinct([quantiles, *(distinct.take(at + side, mode="clip") for side in (-1, 1))])
+    return _distinct([quantiles, *_neighbours(np.concatenate([frequent, ends]), groups)])
+
+
+def _neighbours(values: Floats, groups: list[Floats]) -> tuple[Floats, Floats]:
+    """The next value below each and above it, in any of the groups; at either end, itself."""
+    below, above = np.full((2, len(values)), np.nan)
+    for group in groups:
+        padded = np.concatenate([[np.nan], group, [np.nan]])
+        below = np.fmax(below, padded[group.searchsorted(values, "left")])
+        above = np.fmin(above, padded[group.searchsorted(values, "right") + 1])
+    return np.fmin(below, values), np.fmax(above, values)
 
 
 def edges_between(anchors: list[Floats]) -> list[Floats]:

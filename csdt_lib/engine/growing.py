@@ -79,7 +79,7 @@ class Grower:
         nodes, offsets, spare = self._nodes, self._layout.offsets, np.empty_like(rows)
         dice = generator.random((len(nodes.left), self._n_drawn)) if generator else _NO_DICE
         data = Data(bins, offsets, stats, columns, rows, spare, dice)
-        n_shards = max(1, min(MAX_SHARDS, len(rows) // SHARD_ROWS))
+        n_shards = max(1, min(MAX_SHARDS, len(rows) // (2 * SHARD_ROWS) * 2))  # even, for two cores
         self._make_room(len(rows), n_shards)
         nodes.plant_root(len(rows), n_shards)
         self._count(data, nodes.spans[0, :n_shards], len(rows))

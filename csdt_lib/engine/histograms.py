@@ -58,11 +58,16 @@ def add_rows(
         return
     for row in rows:
         line = np.uint32(kinds[row]) if len(kinds) else row
-        for stat in range(table.shape[1]):
+        weight = table[line, 0]
+        # The weight rides along with the first response, as a row of one class has only one.
+        for stat in range(1, table.shape[1]):
             value = table[line, stat]
-            if value != 0:
+            if value != 0 or (weight != 0 and stat == table.shape[1] - 1):
                 for column in columns:
-                    histogram[offsets[column] + bins[row, column], stat] += value
+                    slot = offsets[column] + bins[row, column]
+                    histogram[slot, 0] += weight
+                    histogram[slot, np.uint64(stat)] += value
+                weight = 0.0
 
 
 @inner

@@ -134,11 +134,13 @@ def _best_prefix(
     cuts = count - 1
     if cuts < 1:
         return 0, -math.inf
-    for stat in range(len(total)):
-        running = 0.0
+    for stat in range(0, len(total), 2):  # each sum waits for its last step, so two run at once
+        one, other = np.uint64(stat), np.uint64(min(stat + 1, len(total) - 1))
+        first = second = 0.0
         for k in range(cuts):
-            running += sums[order[k], stat]
-            left[stat, k] = running
+            first += sums[order[k], one]
+            second += sums[order[k], other]
+            left[one, k], left[other, k] = first, second
     split_gains(rules.criterion, rules.ridge, left, total, cuts, gains)
     if layout.is_text[column]:
         _charge_subsets(order[:count], rules, gains)

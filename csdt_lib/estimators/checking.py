@@ -66,7 +66,8 @@ def prepare(
 
 
 def check_costs(training: Training) -> None:
-    for code in [training.positive_index] if training.is_binary else range(len(training.labels)):
+    classes = [training.positive_index] if training.is_binary else range(len(training.labels))
+    for code in classes if training.costs.columns else ():
         refuse_leaking_costs(training.costs, training.table, training.codes == code)
     if training.is_binary:
         _ = training.row_costs  # refuses missing costs before any work
