@@ -26,6 +26,7 @@ class CostSensitiveTreeClassifier(Classifier):
     for the other parameters.
 
     >>> import pandas as pd
+    >>> from csdt_lib import Costs
     >>> table = pd.DataFrame({"amount": [20, 900] * 50, "abroad": [True] * 40 + [False] * 60})
     >>> labels = [1] * 8 + [0] * 92
     >>> model = CostSensitiveTreeClassifier(Costs(fn="amount", fp=5, tp=5)).fit(table, labels)

@@ -34,6 +34,7 @@ class PriceAwareTreeClassifier(Classifier):
     See `ClassicTreeClassifier` and `Classifier` for the other parameters.
 
     >>> import pandas as pd
+    >>> from csdt_lib import Costs
     >>> table = pd.DataFrame({"bureau": [0, 1] * 20})
     >>> tree = PriceAwareTreeClassifier(Costs(fn=50, fp=50), lookups={"bureau": {"price": 2}})
     >>> model = tree.fit(table, table.bureau).model_
