@@ -18,10 +18,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import psutil
+from processes import CSDT
 
 from csdt_lib.simulator import simulate_payments
 
-CSDT = Path(sys.executable).with_name("csdt")
 FLAGS = "--target is_fraud --cost-fn amount --cost-fp 5 --cost-tp 5 --model tree --folds 3"
 NEVER_CACHED = {"Judge against the live model", "Write the run"}
 SMALL_DISK = 2**30

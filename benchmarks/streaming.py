@@ -10,12 +10,12 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+from processes import CSDT
 from timing import print_table
 
 from csdt_lib.simulator import simulate_payments
 from csdt_lib.tables.writing import table_writer
 
-CSDT = Path(sys.executable).with_name("csdt")
 CHUNK, START = 500_000, pd.Timestamp("2020-01-01")
 PER_DAY = 50_000
 CONFIG = """

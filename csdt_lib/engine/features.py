@@ -103,9 +103,10 @@ class Binned:
 
 
 class _Prepared(NamedTuple):
-    feature: Any  # a number's still has its anchors in place of edges
+    feature: Any  # a number's has no edges yet
     source: Source
     varies: bool
+    anchors: Floats | None = None
 
 
 def bin_table(
@@ -125,16 +126,17 @@ def bin_table(
         drawn = [values[rows] for rows in samples]
         anchors = find_anchors(drawn, max_bins)
         varies = len(anchors) > 1 or 0 < np.isnan(values).sum() < len(values)
-        feature = NumberFeature(name, anchors, kind == "flag", _typical(drawn[0]), directions[name])
-        return _Prepared(feature, values, varies)
+        typical = _typical(drawn[0])
+        feature = NumberFeature(name, np.empty(0), kind == "flag", typical, directions[name])
+        return _Prepared(feature, values, varies, anchors)
 
     pool = workers if len(table) > _ROWS_WORTH_THREADS else SERIAL
     prepared = pool.map(prepare, [table[name] for name in directions])
     # Left in, a constant column would change the draws of columns and the price of a split.
     prepared = [each for each in prepared if each.varies] or prepared[:1]
     drafts = [each.feature for each in prepared]
-    cuts = iter(edges_between([each.edges for each in drafts if isinstance(each, NumberFeature)]))
-    edges = [next(cuts) if isinstance(each, NumberFeature) else None for each in drafts]
+    cuts = iter(edges_between([each.anchors for each in prepared if each.anchors is not None]))
+    edges = [None if each.anchors is None else next(cuts) for each in prepared]
     bins = Binner(edges).bin_all([each.source for each in prepared], len(table), workers)
     features = [
         each if own is None else replace(each, edges=own, fill=each.fill if is_complete else None)
