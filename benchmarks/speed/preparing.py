@@ -20,6 +20,7 @@ from speed.shapes import Data
 CELLS_AS_CSV = 40_000_000
 CELLS_TO_GROW = 10_000_000
 CELLS_FOR_EVERY_PAIR = 1_000_000  # imbalanced-learn's cleaning compares every pair of rows
+MANY_LEVELS, CELLS_WITH_MANY_LEVELS = 10_000, 50_000  # SMOTENC holds five floats a row and level
 
 
 def reading(_: str, data: Data) -> Iterator[Race]:
@@ -47,7 +48,9 @@ def samplers(_: str, data: Data) -> Iterator[Race]:
             peers |= {"smote": (SMOTE(), many), "tomek": (TomekLinks(n_jobs=-1), few)}
             peers |= {"enn": (EditedNearestNeighbours(n_jobs=-1), few)}
         else:
-            peers["smote"] = SMOTENC("auto"), few
+            levels = table.select_dtypes(exclude="number").nunique().sum()
+            rows = few if levels < MANY_LEVELS else data.at_most(CELLS_WITH_MANY_LEVELS)
+            peers["smote"] = SMOTENC("auto"), rows
     for name, (peer, rows) in peers.items():
         theirs = {"imbalanced-learn": partial(peer.fit_resample, rows.table, rows.labels)}
         size = f"{len(rows.table):,} rows".format

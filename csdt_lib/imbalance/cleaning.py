@@ -3,24 +3,21 @@
 from collections.abc import Callable
 
 import numpy as np
-from imblearn.under_sampling import EditedNearestNeighbours, TomekLinks
+from imblearn.under_sampling import TomekLinks
 
-from csdt_lib.imbalance.neighbours import (
-    KnownNeighbours,
-    nearest_rows,
-    neighbours_on_borders,
-    points_of,
-)
+from csdt_lib.imbalance.by_number import Editor, picked
+from csdt_lib.imbalance.neighbours import nearest_rows, nearest_strangers, points_of
 from csdt_lib.imbalance.plan import Plan
 from csdt_lib.imbalance.resizing import resized
 from csdt_lib.imbalance.sampler import Pool
-from csdt_lib.tables.columns import Flags, Floats, Integers
+from csdt_lib.imbalance.searching import Points
+from csdt_lib.tables.columns import Flags, Integers
 
 ENN_NEIGHBOURS = 3
 MAX_ROWS_TO_CLEAN_WHOLE = 20_000  # a larger table is also undersampled as it is grown
 
 # From the rows' points and classes, and the classes that may lose rows, to the rows that stay.
-Rule = Callable[[Floats, Integers, list[int]], Flags]
+Rule = Callable[[Points, Integers, list[int]], Flags]
 
 
 def cleaned(pool: Pool, rule: Rule) -> Plan:
@@ -34,7 +31,7 @@ def grown_and_cleaned(pool: Pool, rule: Rule) -> Plan:
     return _by_rule(pool, grown, rule, pool.sizes > 0)
 
 
-def outside_tomek_links(points: Floats, codes: Integers, targets: list[int]) -> Flags:
+def outside_tomek_links(points: Points, codes: Integers, targets: list[int]) -> Flags:
     """A link has an end outside the commonest class, so only those rows need start a search."""
     nearest, others = np.arange(len(codes)), np.flatnonzero(codes != np.bincount(codes).argmax())
     nearest[others] = nearest_rows(points, 1, others)[:, 0]
@@ -43,11 +40,13 @@ def outside_tomek_links(points: Floats, codes: Integers, targets: list[int]) -> 
     return np.asarray(~TomekLinks.is_tomek(codes.tolist(), nearest, targets))
 
 
-def among_classmates(points: Floats, codes: Integers, targets: list[int]) -> Flags:
-    known = KnownNeighbours(neighbours_on_borders(points, codes, ENN_NEIGHBOURS), by_number=True)
-    editor = EditedNearestNeighbours(sampling_strategy=targets, n_neighbors=known)
-    editor.fit_resample((rows := np.arange(len(codes)))[:, None], codes)
-    return np.isin(rows, editor.sample_indices_)
+def among_classmates(points: Points, codes: Integers, targets: list[int]) -> Flags:
+    """One neighbour of another class is enough to remove a row, so no more are looked for."""
+    nearest = np.arange(len(codes))
+    for code in targets:
+        nearest[codes == code] = nearest_strangers(points, codes, code, ENN_NEIGHBOURS)
+    kept = picked(Editor(nearest), codes, dict.fromkeys(targets, 0))
+    return np.bincount(kept, minlength=len(codes)) > 0
 
 
 def _by_rule(pool: Pool, plan: Plan, rule: Rule, is_target: Flags) -> Plan:

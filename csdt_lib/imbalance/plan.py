@@ -7,12 +7,15 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_float_dtype, is_integer_dtype
 
+from csdt_lib.engine.compiling import kernel
+from csdt_lib.engine.threads import Workers, blocks
 from csdt_lib.imbalance.rows import Rows
-from csdt_lib.tables.columns import Floats, Integers
+from csdt_lib.tables.columns import Floats, Integers, numbers
 from csdt_lib.tables.mapped import take_rows
-from csdt_lib.tables.values.stored_types import as_frame
+from csdt_lib.tables.values.stored_types import EXACT_IN_FLOAT
 
-_GLANCE = 100  # rows, which mostly settle that a column has fractions
+CELLS_PER_TASK = 1_000_000
+_FREELY, _BY_WHOLE_STEPS, _NOT_AT_ALL = range(3)  # how a column of whole numbers may move
 
 
 class Plan(NamedTuple):
@@ -39,20 +42,15 @@ class Plan(NamedTuple):
 
     def table(self, features: pd.DataFrame, cost_columns: Collection[str]) -> pd.DataFrame:
         """The planned cells. Numbers are interpolated; all else, nulls too, is the parent's."""
-        if not len(moved := np.flatnonzero(self.step)):
+        if not self.step.any():
             return take_rows(features, self.parent).reset_index(drop=True)
-        synthetic = self.only(moved)
-
-        def planned(column: pd.Series) -> pd.Series:
-            cells = column.array.take(self.parent)
-            if is_float_dtype(column) or is_integer_dtype(column):
-                shift = synthetic._shift_of(column, column.name in cost_columns)
-                rows = moved[shift != 0]
-                shifted = np.asarray(cells[rows], np.float64) + shift[shift != 0]
-                cells[rows] = pd.Series(shifted, copy=False).astype(column.dtype).array
-            return pd.Series(cells, name=column.name, dtype=column.dtype, copy=False)
-
-        return as_frame(planned(column) for _, column in features.items())
+        others = {name: features[name] for name in features.columns[features.dtypes != np.float64]}
+        fixed = {name for name, column in others.items() if not _can_move(column)}
+        table = self._as_floats(features, fixed, cost_columns)
+        for name, column in others.items():
+            cells = column.take(self.parent) if name in fixed else table[name].astype(column.dtype)
+            table[name] = cells.reset_index(drop=True)
+        return table
 
     def rows(self, real: Rows, cost_columns: Collection[str]) -> Rows:
         """The planned rows, with their labels and weights."""
@@ -63,26 +61,54 @@ class Plan(NamedTuple):
 
     def weights(self, real: Rows) -> Floats:
         """They are interpolated like any number."""
-        return (real.row_weights[self.parent] + self._shift(real.row_weights)) * self.times
+        if real.weights is None:
+            return self.times
+        weights = np.empty(len(self.times))
+        _interpolate(np.ascontiguousarray(real.weights, np.float64), self, _FREELY, weights)
+        return weights * self.times
 
     def prior_ratios(self, real: Rows) -> Floats:
         """For each class, its real weight over its planned weight."""
         return real.class_weights / np.bincount(real.codes[self.parent], self.weights(real))
 
-    def _shift(self, values: Floats) -> Floats:
-        """How far each row moves from its parent: not at all where either end is missing."""
-        with np.errstate(invalid="ignore", over="ignore"):
-            shift = self.step * (values[self.partner] - values[self.parent])
-        return np.where(np.isfinite(shift), shift, 0.0)
+    def _as_floats(
+        self, features: pd.DataFrame, skipped: Collection[str], cost_columns: Collection[str]
+    ) -> pd.DataFrame:
+        """Every column interpolated, but that the `skipped` ones are left to be filled."""
+        names, cells = features.columns.tolist(), np.empty((features.shape[1], len(self.parent)))
+        moving = [place for place, name in enumerate(names) if name not in skipped]
 
-    def _shift_of(self, column: pd.Series, is_cost: bool) -> Floats:
-        values = column.to_numpy(np.float64, na_value=np.nan)
-        if not (_are_whole(values[:_GLANCE]) and _are_whole(values)):
-            return self._shift(values)
-        # A fraction among counts or flags would mark a row as synthetic, hence as rare.
-        # But rounding could land a cost's divisor on 0, which no real row has.
-        return np.zeros(len(self.step)) if is_cost else np.rint(self._shift(values))
+        def fill(some: slice) -> None:
+            real = features.iloc[:, moving[some]].to_numpy(np.float64, na_value=np.nan)
+            for place, values in zip(moving[some], np.ascontiguousarray(real.T), strict=True):
+                # A fraction among counts or flags would mark a row as synthetic, hence as rare.
+                # But rounding could land a cost's divisor on 0, which no real row has.
+                if_whole = _NOT_AT_ALL if names[place] in cost_columns else _BY_WHOLE_STEPS
+                _interpolate(values, self, if_whole, cells[place])
+
+        with Workers(None) as workers:
+            workers.map(fill, blocks(len(moving), CELLS_PER_TASK // len(self.parent) + 1))
+        return pd.DataFrame(cells.T, columns=features.columns, copy=False)
 
 
-def _are_whole(values: Floats) -> bool:
-    return np.array_equal(values, np.rint(values), equal_nan=True)
+def _can_move(column: pd.Series) -> bool:
+    """Whole numbers that a float would round are codes, not quantities."""
+    if is_integer_dtype(column):
+        return not (np.abs(numbers(column)) > EXACT_IN_FLOAT).any()
+    return is_float_dtype(column)
+
+
+@kernel
+def _interpolate(values: Floats, plan: Plan, if_whole: int, out: Floats) -> None:
+    """A row stays with its parent where either end is missing."""
+    way = if_whole
+    for value in values:
+        if abs(value - np.rint(value)) > 0:
+            way = _FREELY
+            break
+    for row in range(len(out)):
+        start = values[plan.parent[row]]
+        shift = plan.step[row] * (values[plan.partner[row]] - start)
+        if way == _NOT_AT_ALL or not np.isfinite(shift):
+            shift = 0.0
+        out[row] = start + (np.rint(shift) if way == _BY_WHOLE_STEPS else shift)

@@ -1,17 +1,13 @@
-"""Grow the rare classes and shrink the common ones, through imbalanced-learn.
-
-Its samplers take neither text nor nulls, and most do not say where their rows came from. So they
-are given row numbers, and neighbours that were found beforehand.
-"""
+"""Grow the rare classes and shrink the common ones, through imbalanced-learn."""
 
 from typing import Any
 
 import numpy as np
-from imblearn.over_sampling import SMOTE
+from imblearn.over_sampling import RandomOverSampler
 from imblearn.under_sampling import RandomUnderSampler
-from scipy import sparse
 
-from csdt_lib.imbalance.neighbours import KnownNeighbours, nearest_rows, points_of
+from csdt_lib.imbalance.by_number import DrawsFromRanges, Smote, picked
+from csdt_lib.imbalance.neighbours import nearest_rows, points_of
 from csdt_lib.imbalance.plan import Plan
 from csdt_lib.imbalance.sampler import Pool
 from csdt_lib.tables.columns import Integers
@@ -21,7 +17,7 @@ MAX_FACTOR = 10
 SMOTE_NEIGHBOURS = 5
 
 
-def wanted_sizes(pool: Pool, grown_share: float) -> Integers:
+def _wanted_sizes(pool: Pool, grown_share: float) -> Integers:
     """The rows wanted of each class. Without a ratio: equal, as far as `MAX_FACTOR` allows.
 
     Growing the rare ones closes `grown_share` of the gap between the classes, on a log scale.
@@ -36,37 +32,34 @@ def wanted_sizes(pool: Pool, grown_share: float) -> Integers:
 
 def resized(pool: Pool, grown_share: float) -> Plan:
     """Classes shrink at random, and grow by SMOTE."""
-    sizes, wanted, plan = pool.sizes, wanted_sizes(pool, grown_share), pool.everything
-    if (wanted < sizes).any():
-        plan = drawn(pool, RandomUnderSampler, np.minimum(wanted, sizes))
+    sizes, wanted = pool.sizes, _wanted_sizes(pool, grown_share)
+    kept = {code: wanted[code] for code in np.flatnonzero(wanted < sizes).tolist()}
+    plan = _drawn(pool, RandomUnderSampler(random_state=DrawsFromRanges(pool.seed)), kept)
     # A lone row has no neighbour to mix with.
     for code in np.flatnonzero((wanted > sizes) & (sizes > 1)):
         plan = plan.followed_by(_smote(pool, np.flatnonzero(pool.codes == code), wanted[code]))
     return plan
 
 
-def drawn(pool: Pool, kind: Any, wanted: Integers) -> Plan:
+def repeated(pool: Pool) -> Plan:
+    """Classes grow by copies of their rows."""
+    added = _wanted_sizes(pool, grown_share=1) - pool.sizes
+    counts = {code: count for code, count in enumerate(added) if count}
+    return _drawn(pool, RandomOverSampler(random_state=pool.seed), counts)
+
+
+def _drawn(pool: Pool, sampler: Any, counts: dict[int, int]) -> Plan:
     """By one of imbalanced-learn's samplers that only picks rows."""
-    sampler = kind(sampling_strategy=dict(enumerate(wanted)), random_state=pool.seed)
-    sampler.fit_resample(np.arange(len(pool.codes))[:, None], pool.codes)
-    copies = np.bincount(sampler.sample_indices_)
-    rows = np.flatnonzero(copies)
+    if not counts:
+        return pool.everything
+    copies = np.bincount(picked(sampler, pool.codes, counts))
+    rows = np.flatnonzero(copies > 0)
     return Plan.keeping(rows)._replace(times=copies[rows].astype(np.float64))
 
 
 def _smote(pool: Pool, rare: Integers, wanted: int) -> Plan:
-    """Given the identity matrix, each row that SMOTE makes holds the shares of its two ends.
-
-    The matrix's last row stands in for the other classes, which SMOTE never looks at.
-    """
-    known = KnownNeighbours(nearest_rows(points_of(pool.features.take(rare)), SMOTE_NEIGHBOURS))
-    smote = SMOTE(sampling_strategy={1: wanted}, k_neighbors=known, random_state=pool.seed)
-    classes = np.append(np.ones(len(rare), np.int8), 0)
-    mixed, _ = smote.fit_resample(sparse.identity(len(classes), format="csr"), classes)
-    shares = mixed[len(classes) :]
-
-    first, last = shares.indptr[:-1], shares.indptr[1:] - 1
-    first_is_nearer = shares.data[first] >= shares.data[last]
-    near, far = np.where(first_is_nearer, first, last), np.where(first_is_nearer, last, first)
-    parents, partners = rare[shares.indices[near]], rare[shares.indices[far]]
-    return Plan.keeping(parents)._replace(partner=partners, step=1 - shares.data[near])
+    nearest = nearest_rows(points_of(pool.features.take(rare)), SMOTE_NEIGHBOURS)
+    starts, ends, steps = Smote(random_state=pool.seed).mixtures(nearest, wanted - len(rare))
+    parents = np.where(steps <= 0.5, starts, ends)
+    partners = starts + ends - parents
+    return Plan(rare[parents], rare[partners], np.minimum(steps, 1 - steps), np.ones(len(steps)))

@@ -61,6 +61,8 @@ def take_rows(table: pd.DataFrame, rows: Integers) -> pd.DataFrame:
     """As `table.take`, but a run of rows is a view, and a mapped table makes way for its copy."""
     if _is_run(rows):
         return table.iloc[rows[0] : rows[-1] + 1]
+    if not _large_mappings:
+        return table.take(rows)
     columns = {column.name: column for column in columns_taken(table, rows)}
     is_numbered = table.index.equals(pd.RangeIndex(len(table)))
     index = pd.Index(rows, dtype="int64", copy=False) if is_numbered else table.index[rows]

@@ -12,7 +12,7 @@ from csdt_lib.errors import InputError
 from csdt_lib.tables.privacy import is_id_name
 from csdt_lib.tables.spellings import Kind
 
-_EXACT_IN_FLOAT = 2**53
+EXACT_IN_FLOAT = 2**53
 _MOST_SEPARATE_COLUMNS = 90  # past 100, pandas warns of a fragmented table; a copy joins them
 
 
@@ -39,7 +39,7 @@ def simplified(name: str, column: pa.ChunkedArray) -> pa.ChunkedArray:
             raise InputError(f"Column {name!r} holds bytes that are not text.") from error
     if pa.types.is_decimal(kind):
         digits = column.cast(pa.string())  # by way of text, which rounds correctly
-        if kind.scale == 0 and (pc.max(pc.abs(column)).as_py() or 0) > _EXACT_IN_FLOAT:
+        if kind.scale == 0 and (pc.max(pc.abs(column)).as_py() or 0) > EXACT_IN_FLOAT:
             return digits
         return digits.cast(pa.int64() if kind.scale == 0 else pa.float64())
     is_odd = pa.types.is_null(kind) or pa.types.is_float16(kind)
@@ -82,6 +82,6 @@ def _nullable_type(name: str, column: pa.ChunkedArray) -> pd.api.extensions.Exte
     if not pa.types.is_integer(column.type):
         return None
     largest = max(abs(end or 0) for end in pc.min_max(column).as_py().values())
-    if largest > _EXACT_IN_FLOAT or is_id_name(name):
+    if largest > EXACT_IN_FLOAT or is_id_name(name):
         return pd.UInt64Dtype() if column.type == pa.uint64() else pd.Int64Dtype()
     return None

@@ -1,7 +1,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from imblearn.under_sampling import EditedNearestNeighbours, TomekLinks
+from imblearn.over_sampling import SMOTE, RandomOverSampler
+from imblearn.under_sampling import EditedNearestNeighbours, RandomUnderSampler, TomekLinks
 
 from csdt_lib import Costs
 from csdt_lib.imbalance.neighbours import points_of
@@ -74,6 +75,24 @@ def test_synthetic_rows_lie_between_near_neighbours():
     assert plan.step[synthetic].mean() == pytest.approx(0.25, abs=0.02)
 
 
+def test_synthetic_rows_are_those_that_imbalanced_learn_makes_by_itself():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 3)))
+    rare = np.arange(200) < 40
+    table = table / table[rare].std()
+    theirs, _ = SMOTE(random_state=3).fit_resample(table, rare)
+    pd.testing.assert_frame_equal(plan_resampling(table, rare, "smote", 3).table(table, ()), theirs)
+
+
+@pytest.mark.parametrize(
+    ("method", "theirs"), [("under", RandomUnderSampler), ("over", RandomOverSampler)]
+)
+def test_drawn_rows_are_those_that_imbalanced_learn_draws_by_itself(method, theirs):
+    table, rare = pd.DataFrame({"row": range(200)}), np.arange(200) % 5 == 0
+    drawn, _ = theirs(random_state=3).fit_resample(table, rare)
+    plan = plan_resampling(table, rare, method, 3)
+    assert np.repeat(plan.parent, plan.times.astype(int)).tolist() == sorted(drawn.row)
+
+
 def test_the_seed_decides_the_plan():
     table, actual = mixed_table(), np.arange(400) < 30
     first, again, other = (plan_resampling(table, actual, "hybrid", seed) for seed in (1, 1, 2))
@@ -96,13 +115,15 @@ def test_a_stated_ratio_is_met_with_any_number_of_classes(method, ratio, sizes):
     assert np.bincount(classes[plan.parent], plan.times).tolist() == sizes
 
 
-@pytest.mark.parametrize("n_classes", [2, 3])
+@pytest.mark.parametrize(("n_classes", "width"), [(2, 9), (3, 4)])
 @pytest.mark.parametrize(
     ("method", "theirs"), [("tomek", TomekLinks()), ("enn", EditedNearestNeighbours())]
 )
-def test_cleaning_keeps_the_rows_that_a_search_of_every_pair_keeps(method, theirs, n_classes):
+def test_cleaning_keeps_the_rows_that_a_search_of_every_pair_keeps(
+    method, theirs, n_classes, width
+):
     random = np.random.default_rng(0)
-    table = pd.DataFrame(random.normal(size=(5000, 4)))
+    table = pd.DataFrame(random.normal(size=(5000, width)))
     classes = np.digitize(table[0] + random.normal(size=5000), [2, 2.9][: n_classes - 1])
     theirs.fit_resample(points_of(table), classes)
     kept = plan_resampling(table, classes, method, 0).parent
