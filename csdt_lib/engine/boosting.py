@@ -5,7 +5,7 @@ only then scores every row. With rare positives the sample is a sliver of the ta
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from csdt_lib.engine.binning import Bins
+from csdt_lib.engine.compiling import kernel
 from csdt_lib.engine.criteria import newton
 from csdt_lib.engine.features import Binned
 from csdt_lib.engine.forest import Forest
@@ -57,6 +58,12 @@ class Step(NamedTuple):
     output: int
 
 
+class _Lot(NamedTuple):
+    columns: Rows
+    dice: Bins  # a throw for each row, which is seen if that is below `limit`
+    limit: int
+
+
 def forest_of(steps: Sequence[Step]) -> Forest:
     return Forest(
         [step.tree.routes for step in steps],
@@ -96,19 +103,17 @@ class Booster:
         bins = self._problem.binned.bins.take(rows, axis=0)
         targets, scores = self._problem.targets.take(rows, axis=1), self.scores.take(rows, axis=1)
 
-        def fit(job: tuple[int, Floats, tuple[Rows, Rows]]) -> Step:
-            output, chance, seen = job
-            stats = np.empty((len(rows), 2))
-            stats[:, 0] = weights * chance * (1 - chance)
-            stats[:, 1] = weights * (targets[output] - chance)
-            step = self._step(bins, stats, *seen, output)
+        def fit(output: int, chances: Floats, lot: _Lot) -> Step:
+            stats, seen = np.empty((len(rows), 2)), np.empty(len(rows), np.uint32)
+            n_seen = _gradients(chances, targets[output], weights, lot.dice, lot.limit, stats, seen)
+            step = self._step(bins, stats, seen[:n_seen], lot.columns, output)
             _add(forest_of([step]), bins, scores, self._per_tree)
             return step
 
         steps = []
-        for _ in range(min(max_rounds, STAGE_ROUNDS)):
-            chances = enumerate(probabilities_of(scores))
-            steps += self._workers.map(fit, [(*each, self._seen(len(rows))) for each in chances])
+        for lots in self._lots(min(max_rounds, STAGE_ROUNDS), len(rows)):
+            jobs = zip(range(len(lots)), probabilities_of(scores), lots, strict=True)
+            steps += self._workers.map(lambda job: fit(*job), jobs)
         _add(forest_of(steps), self._problem.binned.bins, self.scores, self._workers)
         self.steps += steps
 
@@ -128,15 +133,16 @@ class Booster:
         errors *= weights
         return draw_by_importance(errors, weights, budget, self._generator)
 
-    def _seen(self, n_rows: int) -> tuple[Rows, Rows]:
-        """The rows and the columns of one tree."""
-        rules, generator = self._rules, self._generator
-        if rules.row_share < 1:
-            rows = (generator.random(n_rows, np.float32) < rules.row_share).nonzero()[0]
-        else:
-            rows = np.arange(n_rows)
-        count = math.ceil(rules.column_share * len(self._columns))
-        return rows.astype(np.uint32), np.sort(generator.permutation(self._columns)[:count])
+    def _lots(self, n_rounds: int, n_rows: int) -> Iterator[list[_Lot]]:
+        """For each round, what each of its trees may see."""
+        rules, generator, n_trees = self._rules, self._generator, len(self._problem.targets)
+        shuffled = generator.permuted(np.tile(self._columns, (n_rounds, n_trees, 1)), axis=2)
+        count, limit = math.ceil(rules.column_share * len(self._columns)), 256 * rules.row_share
+        for columns in np.sort(shuffled[..., :count]):
+            dice = generator.bit_generator.random_raw((n_trees, n_rows // 8 + 1)).view(np.uint8)
+            yield [
+                _Lot(own, throws, round(limit)) for own, throws in zip(columns, dice, strict=True)
+            ]
 
     def _step(self, bins: Bins, stats: Floats, rows: Rows, columns: Rows, output: int) -> Step:
         rules = self._rules
@@ -147,6 +153,27 @@ class Booster:
         if self._is_monotone:
             values = made_monotone(tree.routes, values, curvature, self._layout)
         return Step(tree, rules.rate * values, output)
+
+
+@kernel
+def _gradients(
+    chances: Floats,
+    targets: Flags,
+    weights: Floats,
+    dice: Bins,
+    limit: int,
+    stats: Floats,
+    seen: Rows,
+) -> int:
+    """Fill each row's curvature and gradient, and list the rows that are seen. Count those."""
+    cells, count = stats.flat, 0
+    for row in range(len(chances)):
+        cells[2 * row] = weights[row] * chances[row] * (1 - chances[row])
+        cells[2 * row + 1] = weights[row] * (targets[row] - chances[row])
+    for row in range(len(chances)):
+        seen[np.uint64(count)] = row
+        count += dice[row] < limit
+    return count
 
 
 def _add(forest: Forest, bins: Bins, scores: Floats, workers: Workers) -> None:

@@ -5,6 +5,7 @@ decide when each style stops and how much it counts.
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -96,7 +97,8 @@ def fit_committee(
         and len(columns[0]) >= MIN_COLUMNS_TO_HALVE
         and _still_improves(focused)
     ):
-        columns = list(map(_better_half, columns, focused[-1].members))
+        half = (len(columns[0]) + 1) // 2
+        columns = list(map(partial(most_useful, count=half), columns, focused[-1].members))
         focused.append(fit(FOCUSED, columns))
     styles += sorted(focused[1:], key=lambda style: style.loss)[:1]
     shift, says = _blend(problem, styles)
@@ -164,12 +166,12 @@ def _blend(problem: Problem, styles: list[_Style]) -> tuple[Floats, Floats]:
     return point[:n_outputs], point[n_outputs:]
 
 
-def _better_half(columns: Rows, steps: list[Step]) -> Rows:
+def most_useful(columns: Rows, steps: list[Step], count: int) -> Rows:
     """By gain, counting only what a split gained beyond one nat."""
     used = np.concatenate([step.tree.routes.column for step in steps])
     gains = (np.concatenate([step.tree.gains for step in steps])[used >= 0] - 1).clip(0)
     importance = np.bincount(used[used >= 0], gains, columns[-1] + 1)[columns]
-    return np.sort(columns[np.argsort(-importance, kind="stable")[: (len(columns) + 1) // 2]])
+    return np.sort(columns[np.argsort(-importance, kind="stable")[:count]])
 
 
 def _still_improves(styles: list[_Style]) -> bool:

@@ -4,24 +4,20 @@ An impurity is a function of those sums, and a split gains what it takes from it
 call it by address, so one compiled grower serves every criterion, wherever that is defined.
 """
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numba
-import numpy as np
 from llvmlite import ir
 from numba.extending import intrinsic
 
 from csdt_lib.engine.compiling import address_of, inner
+from csdt_lib.engine.elementary import x_log_x
 from csdt_lib.tables.columns import Floats
 
 _ARGUMENTS = numba.float64[:, ::1], numba.int64, numba.float64, numba.float64[::1]
-_ONE, _ROOT_OF_HALF = np.array([1, math.sqrt(0.5)]).view(np.uint64)
-_FRACTION_BITS = np.uint64(52)
-_FRACTION = np.uint64(2**52 - 1)
 
 
 @dataclass(frozen=True)
@@ -115,18 +111,3 @@ def first_class(sums: Floats, count: int, out: Floats) -> None:
     for stat in range(1, len(sums)):
         for k in range(count):
             out[k] -= sums[stat, k]
-
-
-@inner
-def x_log_x(x: float) -> float:
-    """Within 1e-14 of x. Unlike the C library's logarithm, this one compiles to vector code."""
-    bits = np.float64(x).view(np.uint64) + (_ONE - _ROOT_OF_HALF)
-    exponent = np.int32(np.int32(bits >> _FRACTION_BITS) - 1023)
-    near_one = np.uint64((bits & _FRACTION) + _ROOT_OF_HALF).view(np.float64)
-    s = (near_one - 1) / (near_one + 1)
-    z = s * s
-    z2 = z * z
-    low = 2 + 2 / 3 * z + z2 * (2 / 5 + 2 / 7 * z)
-    high = 2 / 9 + 2 / 11 * z + z2 * (2 / 13 + 2 / 15 * z + z2 * (2 / 17))
-    log = exponent * math.log(2) + s * (low + z2 * z2 * high)
-    return x * log if x > 0 else 0.0

@@ -4,7 +4,7 @@ A tile of rows sweeps through a small tree. In a large one most tests concern fe
 there the rows are partitioned on their way down.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from csdt_lib.engine.binning import Bins, Strided
-from csdt_lib.engine.compiling import inner, kernel
+from csdt_lib.engine.compiling import inlined, inner, kernel
 from csdt_lib.engine.histograms import Rows
 from csdt_lib.engine.routing import LEAF, Routes, partition
 from csdt_lib.engine.sweeping import Sweeps, list_sweeps, sweep
@@ -64,18 +64,16 @@ class Forest:
         self,
         trees: Sequence[Routes],
         values: Sequence[Floats],
-        outputs: Iterable[int | Integers] = (),  # for each tree, or for each of its nodes
+        outputs: Sequence[int] | Integers | None = None,  # for each tree, or for each node
     ) -> None:
         routes = Routes(*map(np.concatenate, zip(*trees, strict=True)))
         starts = [0, *accumulate(len(tree.column) for tree in trees)]
-        by_node = np.zeros(starts[-1], np.int64)
-        for start, stop, output in zip(starts, starts[1:], outputs, strict=False):
-            by_node[start:stop] = output
+        outputs = np.zeros(len(trees), np.int64) if outputs is None else np.array(outputs, np.int64)
         lines = np.concatenate(values, dtype=np.float64).reshape(starts[-1], -1)
         self._has_lines = lines.shape[1] > 1  # then a row's sums lie side by side
         words = routes.goes_left.view(np.uint64)
         self._trees = _Trees(
-            routes, words, np.ascontiguousarray(lines), np.array(starts, np.int64), by_node
+            routes, words, np.ascontiguousarray(lines), np.array(starts, np.int64), outputs
         )
 
     def sums(self, bins: Bins, n_outputs: int = 1) -> Floats:
@@ -121,16 +119,25 @@ def _add_values(trees: _Trees, bins: Strided, tile: _Tile, sums: Floats, first_r
                 sweep(trees.routes, root, tile.sweeps, count, tile.bins, tile.at, leaves)
             else:
                 _descend(trees.routes, root, tile, leaves)
-            values, outputs = trees.values[root:], trees.outputs[root:]
-            if values.shape[1] == 1:
-                out = sums[:, first_row + start :]
-                for i in range(size):
-                    out[np.uint64(outputs[leaves[i]]), i] += values[leaves[i], 0]
-                continue
-            for i in range(size):
-                line, total = values[leaves[i]], sums[first_row + start + i]
-                for entry in range(len(line)):
-                    total[entry] += line[entry]
+            _add_leaves(trees, tree, leaves, sums, first_row + start)
+
+
+@inlined
+def _add_leaves(trees: _Trees, tree: int, leaves: Rows, sums: Floats, first_row: int) -> None:
+    values = trees.values[trees.starts[tree] :]
+    if values.shape[1] > 1:
+        for i in range(len(leaves)):
+            line, total = values[leaves[i]], sums[first_row + i]
+            for entry in range(len(line)):
+                total[entry] += line[entry]
+    elif len(trees.outputs) == len(trees.values):  # an output for each node
+        outputs, out = trees.outputs[trees.starts[tree] :], sums[:, first_row:]
+        for i in range(len(leaves)):
+            out[np.uint64(outputs[leaves[i]]), i] += values[leaves[i], 0]
+    else:
+        cells, line = values.flat, sums[trees.outputs[tree], first_row:]
+        for i in range(len(leaves)):
+            line[i] += cells[leaves[i]]
 
 
 @inner

@@ -13,7 +13,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from csdt_lib.engine.binning import Bins
-from csdt_lib.engine.compiling import inner
+from csdt_lib.engine.compiling import inner, kernel
 from csdt_lib.tables.columns import Floats
 
 Rows = NDArray[np.uint32]
@@ -43,31 +43,47 @@ def _add_pair(_: Any, histogram: Any, slot: Any, first: Any, second: Any) -> Any
     return numba.void(histogram, numba.uint64, numba.float64, numba.float64), emit
 
 
-@inner
+@kernel
 def add_rows(
     histogram: Floats, bins: Bins, offsets: Rows, columns: Rows, stats: Stats, rows: Rows
 ) -> None:
     """Column j's bins start at `histogram[offsets[j]]`."""
-    table, kinds = stats
-    if table.shape[1] == 2:
-        for row in rows:
-            line = np.uint32(kinds[row]) if len(kinds) else row
-            weight, response = table[line, 0], table[line, 1]
-            for column in columns:
-                _add_pair(histogram, offsets[column] + bins[row, column], weight, response)
-        return
-    for row in rows:
-        line = np.uint32(kinds[row]) if len(kinds) else row
-        weight = table[line, 0]
+    table = stats.table
+    n_batched = len(rows) - len(rows) % 8 if table.shape[1] == 2 else 0
+    for start in range(0, n_batched, 8):  # eight rows share the look-up of each column's place
+        batch = (
+            _row(bins, stats, rows[start]),
+            _row(bins, stats, rows[start + 1]),
+            _row(bins, stats, rows[start + 2]),
+            _row(bins, stats, rows[start + 3]),
+            _row(bins, stats, rows[start + 4]),
+            _row(bins, stats, rows[start + 5]),
+            _row(bins, stats, rows[start + 6]),
+            _row(bins, stats, rows[start + 7]),
+        )
+        for column in columns:
+            offset = offsets[column]
+            for k in range(8):
+                cells, weight, response, _ = batch[k]
+                _add_pair(histogram, offset + cells[column], weight, response)
+    for row in rows[n_batched:]:
+        cells, weight, _, line = _row(bins, stats, row)
         # The weight rides along with the first response, as a row of one class has only one.
         for stat in range(1, table.shape[1]):
             value = table[line, stat]
             if value != 0 or (weight != 0 and stat == table.shape[1] - 1):
                 for column in columns:
-                    slot = offsets[column] + bins[row, column]
+                    slot = offsets[column] + cells[column]
                     histogram[slot, 0] += weight
                     histogram[slot, np.uint64(stat)] += value
                 weight = 0.0
+
+
+@inner
+def _row(bins: Bins, stats: Stats, row: Any) -> tuple[Bins, float, float, Any]:
+    """Its bins, its first two statistics, and the line of the table that holds them all."""
+    line = np.uint32(stats.kinds[row]) if len(stats.kinds) else row
+    return bins[row], stats.table[line, 0], stats.table[line, 1], line
 
 
 @inner

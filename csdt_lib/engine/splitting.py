@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from csdt_lib.engine.binning import BIN_LIMIT, MISSING_BIN, OTHER_BIN, Bins
-from csdt_lib.engine.compiling import inner
+from csdt_lib.engine.compiling import inner, kernel
 from csdt_lib.engine.criteria import split_gains
 from csdt_lib.engine.histograms import Rows
 from csdt_lib.tables.columns import Flags, Floats, Integers
@@ -57,7 +57,7 @@ class Scratch(NamedTuple):
         )
 
 
-@inner
+@kernel
 def find_split(
     histogram: Floats,
     total: Floats,
@@ -79,10 +79,14 @@ def find_split(
         is_text = layout.is_text[column]
         for attempt in range(len(total) - 1 if is_text else 1 + (sums[MISSING_BIN, 0] > tie)):
             count = _order_bins(sums, total, is_text, attempt, rules, scratch)
-            last, gain = _best_prefix(sums, total, count, column, layout, rules, scratch)
-            if not gain > best_gain + tie:
+            if count < 2:
                 continue
-            best_column, best_gain = _signed(column), gain
+            _rate_prefixes(sums, total, count, column, layout, rules, scratch)
+            luck = 0.0 if is_text else rules.luck * math.log(count - 1)
+            last = _best_prefix(count - 1, best_gain + luck, total[0], rules.min_weight, scratch)
+            if last < 0:
+                continue
+            best_column, best_gain = _signed(column), scratch.gains[last] - luck
             for stat in range(len(total)):
                 left_total[stat] = scratch.left[stat, last]
             order, left_is_heavier = scratch.order[:count], 2 * left_total[0] >= total[0]
@@ -121,7 +125,7 @@ def _order_bins(
 
 
 @inner
-def _best_prefix(
+def _rate_prefixes(
     sums: Floats,
     total: Floats,
     count: int,
@@ -129,11 +133,9 @@ def _best_prefix(
     layout: Layout,
     rules: SplitRules,
     scratch: Scratch,
-) -> tuple[int, float]:
+) -> None:
     order, left, gains = scratch.order, scratch.left, scratch.gains
     cuts = count - 1
-    if cuts < 1:
-        return 0, -math.inf
     for stat in range(0, len(total), 2):  # each sum waits for its last step, so two run at once
         one, other = np.uint64(stat), np.uint64(min(stat + 1, len(total) - 1))
         first = second = 0.0
@@ -150,12 +152,19 @@ def _best_prefix(
         digits = layout.digits[layout.offsets[column] :]
         for k in range(cuts):
             gains[k] -= rules.digit_price * digits[_shortest_cut(order[k], order[k + 1], digits)]
-    best, best_gain, tie = 0, -math.inf, _ROUNDING * total[0]
-    lightest, heaviest = rules.min_weight - tie, total[0] - rules.min_weight + tie
-    for k in range(cuts):
-        if gains[k] > best_gain + tie and lightest <= left[0, k] <= heaviest:
-            best, best_gain = k, gains[k]
-    return best, best_gain - (0.0 if layout.is_text[column] else rules.luck * math.log(cuts))
+
+
+@inner
+def _best_prefix(cuts: int, to_beat: float, weight: float, least: float, scratch: Scratch) -> int:
+    """-1 if none gains more than `to_beat` and leaves `least` of the weight on each side."""
+    gains, left, tie = scratch.gains, scratch.left[0], _ROUNDING * weight
+    best, bar, hopeful = -1, to_beat + tie, 0
+    for k in range(cuts):  # most columns have none, which vector code finds out
+        hopeful += gains[k] > bar
+    for k in range(cuts if hopeful else 0):
+        if gains[k] > bar and least - tie <= left[k] <= weight - least + tie:
+            best, bar = k, gains[k] + tie
+    return best
 
 
 @inner

@@ -1,6 +1,7 @@
 """The search for a good sum of tiny trees: grow too large, prune, and revisit every cut."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,10 +9,10 @@ from numpy.typing import NDArray
 
 from csdt_lib.engine.binning import Bins
 from csdt_lib.engine.criteria import left_sum, newton
-from csdt_lib.engine.growing import Grower
 from csdt_lib.engine.histograms import Rows
 from csdt_lib.engine.links import logistic, softplus
 from csdt_lib.engine.monotone import is_cut
+from csdt_lib.engine.splitter import Counted, Splitter
 from csdt_lib.engine.splitting import SplitRules
 from csdt_lib.engine.tree_sum import RIDGE, Fork, Place, TreeSum
 from csdt_lib.tables.columns import Floats
@@ -35,10 +36,13 @@ class _Candidate(NamedTuple):
 class SumSearch:
     def __init__(self, model: TreeSum, rules: SplitRules) -> None:
         self._model, self._layout = model, model.binned.layout
-        new_splits = rules._replace(criterion=newton, ridge=RIDGE)
-        self._splitter = Grower(self._layout, new_splits, 2, 2, min_gain=MIN_GAIN)
+        bins, self._columns = (
+            model.binned.bins,
+            np.arange(model.binned.bins.shape[1], dtype=np.uint32),
+        )
+        self._splitter = Splitter(bins, self._layout, rules._replace(criterion=newton, ridge=RIDGE))
         undirected = self._layout._replace(direction=np.zeros_like(self._layout.direction))
-        self._mover = Grower(undirected, rules._replace(criterion=left_sum), 2, 2)
+        self._mover = Splitter(bins, undirected, rules._replace(criterion=left_sum))
 
     def shrinking(self, max_splits: int) -> Iterator[TreeSum]:
         """The model at its full size, then again after each further split is removed."""
@@ -92,11 +96,11 @@ class SumSearch:
         # positives, where the curvature at the start makes any small pure group look vast.
         midway = chances + (targets - chances) / 3
         stats = np.column_stack([weights * midway * (1 - midway), weights * (targets - chances)])
-        found: list[_Candidate] = []
+        counted, found = self._counter(stats), list[_Candidate]()
         for place in sorted(model.open_places(), key=lambda place: -place.last_gain):
             if len(found) >= _SHORTLIST and place.last_gain < _STALE_MARGIN * found[0].gain:
                 break
-            splits = list(self._splits_of(place, stats))
+            splits = list(self._splits_of(place, counted(place)))
             place.last_gain = splits[0].gain if splits else 0.0
             found = sorted(found + splits, key=lambda candidate: -candidate.gain)
         curvature, inverse = weights * chances * (1 - chances), np.linalg.inv(model.hessian)
@@ -106,26 +110,38 @@ class SumSearch:
             default=None,
         )
 
-    def _splits_of(self, place: Place, stats: Floats) -> Iterator[_Candidate]:
-        rows, columns = np.flatnonzero(place.rows).astype(np.uint32), self._allowed(place)
-        for _ in range(_NEW_TREES_TRIED if place is self._model.root else 1):
-            if not len(rows) or not len(columns):
+    def _counter(self, stats: Floats) -> Callable[[Place], Counted]:
+        """The larger side of a fork is what the smaller leaves, and every tree has one root."""
+        root = self._model.root
+
+        @cache
+        def counted(place: Place) -> Counted:
+            if not place.above and place is not root:
+                return counted(root)
+            if place.above and place is not (smaller := place.above.smaller_side):
+                return counted(place.above.place).without(counted(smaller))
+            return self._splitter.count(stats, place.numbers, self._columns)
+
+        return counted
+
+    def _splits_of(self, place: Place, counted: Counted) -> Iterator[_Candidate]:
+        columns, is_root = self._allowed(place), place is self._model.root
+        for _ in range(_NEW_TREES_TRIED if is_root else 1):
+            column, gain, goes_left, left_total = self._splitter.best(counted, columns)
+            if not gain > MIN_GAIN:
                 return
-            stump = self._splitter.grow(self._model.binned.bins, stats, rows, columns)
-            if len(stump.gains) == 1:
-                return
-            column, lighter = int(stump.routes.column[0]), int(stump.totals[1:, 0].argmin())
-            goes_left = stump.routes.goes_left[0]
-            if not (place is self._model.root and self._model.starts_with(column, goes_left)):
-                yield _Candidate(_rounded(stump.gains[0]), place, column, goes_left, lighter)
-            columns = columns[columns != column]
+            if not (is_root and self._model.starts_with(column, goes_left)):
+                lighter = int(2 * left_total[0] > counted.total[0])
+                yield _Candidate(_rounded(gain), place, column, goes_left, lighter)
+            if is_root:
+                columns = columns[columns != column]
 
     def _allowed(self, place: Place) -> Rows:
         """Cuts on one column merge into one condition; lists of levels may not."""
         path = [fork.column for fork in place.path]
-        mergeable = sorted({column for column in path if not self._layout.is_text[column]})
-        is_full = len(mergeable) + self._layout.is_text[path].sum() >= MAX_CONDITIONS
-        return np.array(mergeable if is_full else range(len(self._layout.is_text)), np.uint32)
+        cut = [column for column in path if not self._layout.is_text[column]]
+        is_full = len(set(cut)) + len(path) - len(cut) >= MAX_CONDITIONS
+        return np.array(sorted(set(cut)), np.uint32) if is_full else self._columns
 
     def _novelty(self, candidate: _Candidate, curvature: Floats, inverse: NDArray[Any]) -> float:
         """How much more the split gains because all the other terms are refitted with it."""
@@ -150,10 +166,10 @@ class SumSearch:
             extra = softplus(if_right + gap) - softplus(if_right) - targets.take(rows) * gap
             stats[rows, 1] = extra = extra * weights.take(rows)
             columns = np.array([fork.column], np.uint32)
-            stump = self._mover.grow(model.binned.bins, stats, rows.astype(np.uint32), columns)
-            if len(stump.gains) > 1 and stump.totals[1, 1] < extra[was_left].sum() - MIN_GAIN:
+            best = self._mover.best(self._mover.count(stats, fork.place.numbers, columns), columns)
+            if best.gain > -np.inf and best.left_total[1] < (extra * was_left).sum() - MIN_GAIN:
                 before = fork.goes_left
-                model.move(fork, stump.routes.goes_left[0])
+                model.move(fork, best.goes_left)
                 if not all(leaf.rows.any() for leaf in model.open_places()):
                     model.move(fork, before)  # the cut had passed one below it
                 model.scores[rows] = if_right + fork.sides[0].rows.take(rows) * gap

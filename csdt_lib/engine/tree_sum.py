@@ -13,6 +13,7 @@ import numpy as np
 from csdt_lib.engine.binning import BIN_LIMIT, Bins
 from csdt_lib.engine.compiling import kernel
 from csdt_lib.engine.features import Binned
+from csdt_lib.engine.histograms import Rows
 from csdt_lib.engine.routing import LEAF, Routes
 from csdt_lib.tables.columns import Flags, Floats, Integers
 
@@ -41,6 +42,10 @@ class Place:
     last_gain: float = math.inf  # of its best split, when last looked at
 
     @property
+    def numbers(self) -> Rows:
+        return self.rows.nonzero()[0].astype(np.uint32)
+
+    @property
     def path(self) -> list["Fork"]:
         return [*self.above.place.path, self.above] if self.above else []
 
@@ -53,6 +58,10 @@ class Fork:
     scored: int  # the side that gets the coefficient
     coefficient: float = 0.0
     sides: list[Place] = field(default_factory=list)
+
+    @property
+    def smaller_side(self) -> Place:
+        return min(self.sides, key=lambda side: np.count_nonzero(side.rows))
 
     @property
     def is_last(self) -> bool:

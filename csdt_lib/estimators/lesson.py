@@ -8,6 +8,7 @@ import numpy as np
 
 from csdt_lib.costs.row_costs import RowCosts
 from csdt_lib.engine.bands import Banding
+from csdt_lib.engine.committee import most_useful
 from csdt_lib.engine.features import Binned
 from csdt_lib.engine.growing import Grower
 from csdt_lib.engine.sampling import draw_by_importance
@@ -23,6 +24,7 @@ from csdt_lib.tables.columns import Floats, Integers
 MIN_POOL_CELLS, MAX_POOL_ROWS = 450_000, 60_000
 MIN_STUDY_CELLS, MAX_STUDY_ROWS = 180_000, 12_000
 WIDEST_COUNTED = 30
+MIN_COLUMNS = 64  # that a pupil may choose from, and twice its splits if that is more
 STUDY_ROWS_PER_RARE_ROW = 15
 STAKE_POWER = 0.75
 STAKE_FLOOR = 0.3  # of the mean stake, so that rows with nothing at stake still count
@@ -32,11 +34,16 @@ LABEL_SHARE = 0.15  # of each target, for the sharp patterns that a booster blur
 @dataclass(frozen=True)
 class Lesson:
     teacher: Teacher
-    binned: Binned  # all training rows, with the tables that a readable model may use
+    binned: Binned  # all training rows, with the columns and tables that a readable model may use
 
     @classmethod
     def prepare(
-        cls, training: Training, max_tables: int, generator: np.random.Generator, workers: Workers
+        cls,
+        training: Training,
+        max_splits: int,
+        max_tables: int,
+        generator: np.random.Generator,
+        workers: Workers,
     ) -> "Lesson":
         # One name for all the forms of the rows, so that only one of them stays in memory.
         binned = bin_training(training, workers)
@@ -47,6 +54,7 @@ class Lesson:
         binned = Binned(binned.features[:width], np.ascontiguousarray(binned.bins[:, :width]))
         tables = risk_bands(binned, training, generator, workers)
         tables += [each.banded(READABLE_BANDS) for each in sizes]
+        binned = _most_useful(binned, teacher, max(MIN_COLUMNS, 2 * max_splits))
         return cls(teacher, joined(binned, _best_tables(tables, binned, teacher, max_tables)))
 
     @property
@@ -99,6 +107,15 @@ class Lesson:
 
 def _rows_in(cells: int, binned: Binned) -> int:
     return cells // min(len(binned.features), WIDEST_COUNTED)
+
+
+def _most_useful(binned: Binned, teacher: Teacher, count: int) -> Binned:
+    """What the teacher hardly used, it has not taught."""
+    if len(binned.features) <= count:
+        return binned
+    everything = np.arange(len(binned.features), dtype=np.uint32)
+    kept = most_useful(everything, teacher.ensemble.steps, count)
+    return Binned([binned.features[k] for k in kept], binned.bins.take(kept, axis=1))
 
 
 def _best_tables(

@@ -47,7 +47,7 @@ class ReadableClassifier(Classifier):
         max_splits = whole_number(self.max_splits, "max_splits", 1, MAX_SPLITS)
         max_tables = whole_number(self.max_tables, "max_tables", 0, MAX_TABLES)
         self._check_classes(training)
-        lesson = Lesson.prepare(training, max_tables, generator, workers)
+        lesson = Lesson.prepare(training, max_splits, max_tables, generator, workers)
         graded = grade(self._drafts(lesson, max_splits, generator, workers), lesson)
         if self.keep_alternatives:
             limits = [*(2**power for power in range((max_splits - 1).bit_length())), max_splits]

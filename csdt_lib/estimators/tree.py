@@ -50,7 +50,7 @@ class CostSensitiveTreeClassifier(Classifier):
         if self.rules:
             max_tables = 0  # a rule counted on the rows that made a table would be too sure
         if self.taught:
-            lesson = Lesson.prepare(training, max_tables, generator, workers)
+            lesson = Lesson.prepare(training, max_leaves - 1, max_tables, generator, workers)
             draft = taught_tree_drafts(lesson, max_leaves, workers)[0]
         else:
             binned = bin_training(training, workers)

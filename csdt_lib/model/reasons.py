@@ -116,7 +116,7 @@ def _heaviest(
     predictor: Predictor, values: list[Floats], parts: Sequence[Integers], n_parts: int
 ) -> Callable[[Bins], Integers]:
     """Adds up leaf values by part, and picks the parts with the largest sums above zero."""
-    forest = Forest(predictor.routes, values, parts)
+    forest = Forest(predictor.routes, values, np.concatenate(parts))
 
     def pick(bins: Bins) -> Integers:
         picks = np.empty((len(bins), MAX_PARTS), np.int64)

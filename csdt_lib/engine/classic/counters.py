@@ -77,7 +77,7 @@ class BinCounter(_Weighing):
 
     def _counted(self, cases: Cases, histogram: Floats) -> Floats:
         stats = Stats(self._stats_of(cases))
-        _count(histogram, self._bins, self._offsets, self._columns, stats, cases.rows)
+        add_rows(histogram, self._bins, self._offsets, self._columns, stats, cases.rows)
         return histogram
 
 
@@ -138,13 +138,6 @@ def _average(
         means[bins[row, column]] += shares[row] * value
     for each in range(len(means)):
         means[each] = means[each] / sizes[each] if sizes[each] else 0.0
-
-
-@kernel
-def _count(
-    histogram: Floats, bins: Bins, offsets: Rows, columns: Rows, stats: Stats, rows: Rows
-) -> None:
-    add_rows(histogram, bins, offsets, columns, stats, rows)
 
 
 @kernel

@@ -17,7 +17,7 @@ from csdt_lib.engine.classic.candidates import (
     tie_of,
 )
 from csdt_lib.engine.compiling import inner
-from csdt_lib.engine.criteria import x_log_x
+from csdt_lib.engine.elementary import x_log_x
 from csdt_lib.tables.columns import Floats, Integers
 
 MIN_LEVELS_TO_GROUP = 4

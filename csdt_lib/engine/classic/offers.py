@@ -18,7 +18,7 @@ from csdt_lib.engine.classic.grouping import halve_levels, merge_levels
 from csdt_lib.engine.classic.nodes import SHARED
 from csdt_lib.engine.classic.tally import Tally
 from csdt_lib.engine.compiling import inner, kernel
-from csdt_lib.engine.criteria import x_log_x
+from csdt_lib.engine.elementary import x_log_x
 from csdt_lib.tables.columns import Flags, Floats, Integers
 
 _MOST_ROWS_ASKED_OF_A_CUT = 25
