@@ -1,15 +1,18 @@
 """Rows as a format's reader hands them over."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 BLOCK_ROWS = 100_000
+_ROWS_WORTH_THREADS = 10_000
 
+Result = TypeVar("Result")
 Lines = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
@@ -46,6 +49,14 @@ def joined(blocks: Iterable[Block]) -> Block:
     blocks = list(blocks)
     table = pa.concat_tables([block.table for block in blocks], promote_options="default")
     return Block(table, np.concatenate([block.lines for block in blocks]), blocks[0].separator)
+
+
+def each_column(function: Callable[[str], Result], names: list[str], rows: int) -> list[Result]:
+    """On threads, unless the columns are so short that they would only queue for Python's lock."""
+    if rows < _ROWS_WORTH_THREADS:
+        return [function(name) for name in names]
+    with ThreadPoolExecutor(pa.cpu_count()) as threads:
+        return list(threads.map(function, names))
 
 
 def as_mask(flags: pa.Array | pa.ChunkedArray) -> Mask:

@@ -15,7 +15,8 @@ from csdt_lib.errors import InputError
 from csdt_lib.tables.blocks import Block, Lines, Mask, as_mask
 from csdt_lib.tables.spellings import MISSING
 
-_SAMPLE_ROWS = 1000
+ANY_CASE = re.ASCII | re.IGNORECASE
+
 _FEW_CELLS = 300
 _LONGEST_QUOTE = 40
 
@@ -38,14 +39,6 @@ class Cells:
         text, of_row = _tidied(distinct), np.asarray(coded.indices)
         cells = cls(name, text, of_row, block.lines, block.place, written, distinct)
         return cells.without(pc.equal(text, ""))
-
-    @classmethod
-    def sample(cls, name: str, block: Block) -> Self:
-        """Cells with a value, from all along the column."""
-        column = block.table[name]
-        each = _SAMPLE_ROWS // max(column.num_chunks, 1) + 1
-        taken = [chunk[:: len(chunk) // each + 1] for chunk in column.chunks]
-        return cls.of(name, pa.chunked_array(taken, column.type), block).without_missing()
 
     def spread(self, values: pa.Array) -> pa.ChunkedArray:
         """Each row's value, given each distinct cell's."""
@@ -76,7 +69,7 @@ class Cells:
         return int(self.counts[where].sum())
 
     def among(self, words: frozenset[str]) -> Mask:
-        return as_mask(pc.is_in(pc.ascii_lower(self.text), pa.array(words, self.text.type)))
+        return as_mask(is_among(self.text, words))
 
     def matching(self, pattern: str) -> Mask:
         """Which cells are, from end to end and in any letter case, what the pattern describes.
@@ -84,7 +77,7 @@ class Cells:
         Arrow compiles the pattern on every call, which for a few cells takes longer than Python.
         """
         if len(self.text) <= _FEW_CELLS:
-            fits = re.compile(pattern, re.ASCII | re.IGNORECASE).fullmatch
+            fits = re.compile(pattern, ANY_CASE).fullmatch
             return np.array([bool(cell and fits(cell)) for cell in self._listed], bool)
         return as_mask(pc.match_substring_regex(self.text, f"(?i)^(?:{pattern})$"))
 
@@ -100,6 +93,10 @@ class Cells:
 
     def refusal(self, complaint: str) -> InputError:
         return InputError(f"Column {self.name!r} {complaint}")
+
+
+def is_among(text: pa.Array | pa.ChunkedArray, words: frozenset[str]) -> pa.Array | pa.ChunkedArray:
+    return pc.is_in(pc.ascii_lower(text), pa.array(words, text.type))
 
 
 def _tidied(text: pa.Array) -> pa.Array:

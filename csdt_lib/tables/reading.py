@@ -17,7 +17,7 @@ from csdt_lib.tables.files import TableFile
 from csdt_lib.tables.names import matching_names
 from csdt_lib.tables.spellings import NO_HINTS, Hints, Spelling
 from csdt_lib.tables.values.interpreting import Interpreter
-from csdt_lib.tables.values.stored_types import as_frame, to_series
+from csdt_lib.tables.values.stored_types import Array, as_frame, for_pandas
 
 Columns = Mapping[str, Spelling]
 Where = str | os.PathLike[str]
@@ -39,23 +39,17 @@ def read_described(
     path: Where, columns: Columns | None = None, *, hints: Hints = NO_HINTS
 ) -> tuple[pd.DataFrame, dict[str, Spelling]]:
     """The table, and how the file spelt each column."""
-    read = list(read_columns(path, columns, hints=hints))
-    spellings = {str(column.name): spelling for column, spelling in read if spelling}
-    return as_frame(column for column, _ in read), spellings
+    read = list(_arrays(path, columns, hints))
+    spellings = {name: spelling for name, _, spelling in read if spelling}
+    return as_frame({name: array for name, array, _ in read}), spellings
 
 
 def read_columns(
     path: Where, columns: Columns | None = None, *, hints: Hints = NO_HINTS
 ) -> Iterator[tuple[pd.Series, Spelling | None]]:
     """Each column and, unless it is empty, its spelling. No copy of it stays behind."""
-    with _opened(path, columns, hints) as file:
-        interpreter, strips = file.strips()
-        for typed in map(interpreter.typed, strips):
-            for column in to_series(typed):
-                spelling = interpreter.spellings.get(str(column.name))
-                if spelling and spelling.kind == "text":
-                    spelling = spelling.model_copy(update={"encoding": file.decoder.code_page})
-                yield column, spelling
+    for name, array, spelling in _arrays(path, columns, hints):
+        yield pd.Series(array, name=name, copy=False), spelling
 
 
 def read_batches(
@@ -75,7 +69,7 @@ def read_batches(
         for block in chain([first], blocks):
             names = list(filter(wanted, block.table.column_names))
             typed = interpreter.typed(replace(block, table=block.table.select(names)))
-            frame = as_frame(to_series(typed)).reindex(range(len(block.lines)))
+            frame = as_frame(for_pandas(typed)).reindex(range(len(block.lines)))
             yield frame.set_axis(range(rows, rows := rows + len(block.lines)))
 
 
@@ -84,7 +78,20 @@ def from_frame(frame: pd.DataFrame, columns: Columns) -> pd.DataFrame:
     frame = frame.rename(columns=matching_names(frame.columns, columns))
     table = pa.table({str(name): _from_pandas(column) for name, column in frame.items()})
     typed = Interpreter(columns, NO_HINTS, infers=False).typed(Block.typed(table))
-    return as_frame(to_series(typed)).set_axis(frame.index)
+    return as_frame(for_pandas(typed)).set_axis(frame.index)
+
+
+def _arrays(
+    path: Where, columns: Columns | None, hints: Hints
+) -> Iterator[tuple[str, Array, Spelling | None]]:
+    with _opened(path, columns, hints) as file:
+        interpreter, strips = file.strips()
+        for arrays in map(for_pandas, map(interpreter.typed, strips)):
+            for name in list(arrays):
+                spelling = interpreter.spellings.get(name)
+                if spelling and spelling.kind == "text":
+                    spelling = spelling.model_copy(update={"encoding": file.decoder.code_page})
+                yield name, arrays.pop(name), spelling
 
 
 def _in_batches(blocks: Iterator[Block]) -> Iterator[Block]:

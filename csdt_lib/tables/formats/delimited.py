@@ -48,7 +48,7 @@ class Delimited:
     def head(self) -> Block:
         """Some of the first rows, as text."""
         cut = self._first.find(b"\n", _HEAD_BYTES) + 1 or None
-        table = self._parsed(self._first[:cut], {})
+        table = self._parsed(self._first[:cut], self._fields({}))
         if table is None:
             raise NotPlain
         return only_data(Block(table, np.arange(len(table)), self.separator))
@@ -69,24 +69,29 @@ class Delimited:
 
     def _parsed_ahead(self, types: Types) -> Iterator[tuple[bytes, pa.Table | None]]:
         waiting: deque[tuple[bytes, Future[pa.Table | None]]] = deque()
+        fields = self._fields(types)
         with ThreadPoolExecutor(pa.cpu_count()) as threads:
             for piece in chain([self._first], self._pieces):
-                waiting.append((piece, threads.submit(self._parsed, piece, types)))
+                waiting.append((piece, threads.submit(self._parsed, piece, fields)))
                 if len(waiting) > 2 * pa.cpu_count():
                     piece, parsing = waiting.popleft()
                     yield piece, parsing.result()
             yield from ((piece, parsing.result()) for piece, parsing in waiting)
 
-    def _parsed(self, piece: bytes, types: Types) -> pa.Table | None:
+    def _fields(self, types: Types) -> pa.Schema:
+        """Named by number, as several may have no name."""
+        kinds = [types.get(name, pa.string()) for name in self.names]
+        return pa.schema(zip(map(str, range(len(kinds))), kinds, strict=True))
+
+    def _parsed(self, piece: bytes, fields: pa.Schema) -> pa.Table | None:
         """Arrow's fast parser, trusted only where each line gave exactly one row."""
         has_quotes = b'"' in piece
         if has_quotes and (piece.count(b'"') % 2 or self._has_odd_quoting(piece)):
             return None
-        fields = {str(field): types.get(name, pa.string()) for field, name in enumerate(self.names)}
         try:
             table = pyarrow.csv.read_csv(
                 pa.BufferReader(piece),
-                pyarrow.csv.ReadOptions(column_names=list(fields), use_threads=False),
+                pyarrow.csv.ReadOptions(column_names=fields.names, use_threads=False),
                 pyarrow.csv.ParseOptions(
                     delimiter=self.separator,
                     quote_char=has_quotes and '"',

@@ -22,21 +22,23 @@ _BUFFER_BYTES = 1 << 20
 
 
 def parquet_blocks(path: Path) -> Iterator[Block]:
+    """At least one."""
     with _opened(path) as (file, names):
-        rows = 0
-        for table in _tables(file, names, BLOCK_ROWS):
-            yield Block.typed(table, rows)
-            rows += len(table)
+        has_rows, rows = file.metadata.num_rows > 0, 0
+        for batch in file.iter_batches(BLOCK_ROWS, columns=names) if has_rows else [file.read()]:
+            yield Block.typed(pa.table(batch).select(names), rows)
+            rows += len(batch)
 
 
 def parquet_strips(path: Path) -> Iterator[Block]:
     """Every column with no rows; then all the rows, of a few columns at a time."""
     with _opened(path) as (file, names):
-        yield Block.typed(file.schema_arrow.empty_table().select(names))
+        yield Block.typed(pa.Table.from_batches([], file.schema_arrow).select(names))
         rows = file.metadata.num_rows
         lines, width = np.arange(1, rows + 1), max(STRIP_COLUMNS, STRIP_CELLS // (rows + 1))
         for start in range(0, len(names), width):
-            yield Block(pa.concat_tables(_tables(file, names[start : start + width], rows)), lines)
+            some = names[start : start + width]
+            yield Block(file.read(some).select(some), lines)  # Arrow takes "a" to mean "a.b" too
 
 
 @contextmanager
@@ -54,12 +56,6 @@ def _opened(path: Path) -> Iterator[tuple[ParquetFile, list[str]]]:
         raise
     except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
         raise InputError("The file is damaged, or is not Parquet.") from error
-
-
-def _tables(file: ParquetFile, names: list[str], rows: int) -> Iterator[pa.Table]:
-    """At least one. Arrow takes the name "a" to mean "a.b" too, so the names are picked again."""
-    batches = file.iter_batches(rows, columns=names) if file.metadata.num_rows else [file.read()]
-    return (pa.table(batch).select(names) for batch in batches)
 
 
 def _unpacked_size(metadata: FileMetaData) -> int:

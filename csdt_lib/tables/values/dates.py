@@ -35,6 +35,7 @@ _ZONE_HOURS |= {"WEST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3}
 _ZONE_HOURS |= {"JST": 9, "EDT": -4, "EST": -5, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8}
 
 DATE = rf"{_DAY}(?:{_JOINT}{_CLOCK}.{{0,30}})?"
+YEAR_LAST_START = _FIELDS + ".*"
 
 
 def proven_order(cells: Cells) -> DateOrder | None:
@@ -132,7 +133,7 @@ def _proofs(cells: Cells) -> tuple[Mask, Mask]:
 
 
 def _date_order(cells: Cells, clues: Clues) -> DateOrder | None:
-    if not cells.matching(_FIELDS + ".*").any():
+    if not cells.matching(YEAR_LAST_START).any():
         return None
     day_first, month_first = _proofs(cells)
     if day_first.any() and month_first.any():
@@ -167,7 +168,7 @@ def _order_from(clues: Clues, cells: Cells) -> DateOrder | None:
 
 def _pattern(cells: Cells, order: DateOrder) -> str:
     """As a spreadsheet would name it: dd/mm/yyyy, or m/d/yy."""
-    first = cells.text.filter(cells.matching(_FIELDS + ".*"))[0].as_py()
+    first = cells.text.filter(cells.matching(YEAR_LAST_START))[0].as_py()
     _, mark, _, _, year, *_ = re.split(r"(\D)", first)
     width = 1 if cells.matching(r"(?:\d\d[-/.])?\d[-/.].*").any() else 2
     return str(mark).join([order[0] * width, order[1] * width, "y" * len(year)])

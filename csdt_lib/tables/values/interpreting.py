@@ -1,26 +1,18 @@
 """Turn the blocks of one file into typed columns, each read the same way from top to bottom."""
 
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from csdt_lib.errors import InputError
-from csdt_lib.tables.blocks import Block
-from csdt_lib.tables.cells import Cells, cast
+from csdt_lib.tables.blocks import Block, each_column
+from csdt_lib.tables.cells import Cells
 from csdt_lib.tables.spellings import DateOrder, Hints, Kind, Mark, Spelling
 from csdt_lib.tables.values.clues import Clues
 from csdt_lib.tables.values.counted_times import are_day_numbers, counted_times
-from csdt_lib.tables.values.dates import proven_order
-from csdt_lib.tables.values.inference import (
-    WHOLE,
-    has_leading_zeros,
-    inferred_values,
-    is_code,
-    values_as,
-)
-from csdt_lib.tables.values.numerals import number_spelling, proven_mark
+from csdt_lib.tables.values.inference import inferred_values, values_as
+from csdt_lib.tables.values.numerals import number_spelling
+from csdt_lib.tables.values.samples import Sample, plain_values
 from csdt_lib.tables.values.stored_types import kind_of_type, simplified
 
 Column = tuple[pa.ChunkedArray, Spelling]
@@ -32,25 +24,27 @@ class Interpreter:
     def __init__(self, known: Mapping[str, Spelling], hints: Hints, *, infers: bool) -> None:
         self.known, self.hints, self.infers = known, hints, infers
         self.spellings: dict[str, Spelling] = {}
-        self._samples: dict[str, Cells] = {}
+        self._samples: dict[str, Sample] = {}
         self._marks: dict[str, Mark] = {}
         self._orders: dict[str, DateOrder] = {}
 
     def plain_types(self, head: Block) -> dict[str, pa.DataType]:
         """The columns that Arrow may read by itself, going by the first rows."""
         self._observe(head)
-        types = {name: self._plain_type(name) for name in self._samples}
         return {
             name: kind
-            for name, kind in types.items()
-            if kind is not None and self._marks.get(name) != "," and not self._may_be_padded(name)
+            for name, sample in self._samples.items()
+            if (kind := sample.plain_type(mark := self._marks.get(name))) is not None
+            and mark != ","
+            and not sample.may_be_padded()
         }
 
     def typed(self, block: Block) -> dict[str, pa.ChunkedArray]:
         self._observe(block)
         names, clues = block.table.column_names, self._clues_for(block)
-        with ThreadPoolExecutor(pa.cpu_count()) as threads:
-            columns = list(threads.map(lambda name: self._column(name, block, clues[name]), names))
+        columns = each_column(
+            lambda name: self._column(name, block, clues[name]), names, len(block.lines)
+        )
         for name, (values, spelling) in zip(names, columns, strict=True):
             if values.null_count < len(values):  # an empty column shows nothing
                 self._remember(name, spelling, block)
@@ -61,10 +55,10 @@ class Interpreter:
         for field in block.table.schema if block.separator is not None else ():
             if field.type != pa.string() or self._kind(field.name) == "text":
                 continue
-            sample = self._samples[field.name] = Cells.sample(field.name, block)
-            if not is_code(field.name) and (mark := proven_mark(sample)):
+            sample = self._samples[field.name] = Sample(field.name, block)
+            if mark := sample.proven_mark():
                 self._marks[field.name] = mark
-            elif order := proven_order(sample):
+            elif order := sample.proven_order():
                 self._orders[field.name] = order
 
     def _clues_for(self, block: Block) -> dict[str, Clues]:
@@ -114,7 +108,8 @@ class Interpreter:
         is_empty = column.null_count == len(column)
         if stored != "text" and not (known and (known.kind == "text" or is_empty)):
             return column, self._plain_spelling(name, stored)
-        if (plain := self._plain_values(name, column)) is not None:
+        sample = self._samples.get(name)
+        if sample and (plain := plain_values(sample, column, self._marks.get(name))) is not None:
             return plain, self._plain_spelling(name, kind_of_type(plain.type))
         cells = Cells.of(name, column, block)
         values, spelling = (
@@ -127,39 +122,9 @@ class Interpreter:
             return known is None and not self.infers
         return known is None or (known.kind == "text" and not known.levels)
 
-    def _plain_values(self, name: str, text: pa.ChunkedArray) -> pa.ChunkedArray | None:
-        """The fast way, for a column that Arrow can read as it stands."""
-        if name not in self._samples or (kind := self._plain_type(name)) is None:
-            return None
-        if self._marks.get(name) == ",":
-            if pc.any(pc.match_substring(text, ".")).as_py():
-                return None
-            text = pc.replace_substring(text, ",", ".")
-        values = cast(text, kind)
-        return None if kind == pa.int64() and has_leading_zeros(name, text) else values
-
-    def _plain_type(self, name: str) -> pa.DataType | None:
-        sample = self._samples[name]
-        if not sample.filled.any():
-            return None
-        if sample.all_match(WHOLE):
-            return pa.int64()
-        if name in self._marks:
-            return pa.float64() if sample.all_match(r"-?\d*[.,]?\d*(?:e[+-]?\d+)?") else None
-        times = (pa.timestamp("us"), pa.timestamp("us", "UTC"))
-        return next((kind for kind in times if cast(sample.text, kind) is not None), None)
-
-    def _may_be_padded(self, name: str) -> bool:
-        """Whether a later row may well have leading zeros, which Arrow would drop unseen."""
-        sample = self._samples[name]
-        if not sample.all_match(WHOLE):
-            return False
-        shortest, longest = pc.min_max(pc.binary_length(sample.text)).as_py().values()
-        return is_code(name) or has_leading_zeros(name, sample.text) or shortest == longest > 2
-
     def _plain_spelling(self, name: str, kind: Kind) -> Spelling:
         if name in self._marks:
-            return number_spelling(self._samples[name], self._marks[name])
+            return number_spelling(self._samples[name].outlines, self._marks[name])
         return Spelling(kind=kind)
 
     def _remember(self, name: str, spelling: Spelling, block: Block) -> None:
@@ -173,5 +138,6 @@ class Interpreter:
                     f"{block.lines[0] - 1}. Write all its values one way."
                 )
             return
-        saved_as = {"separator": block.separator} if way else {}
-        self.spellings[name] = spelling.model_copy(update=saved_as)
+        if way:
+            spelling = spelling.model_copy(update={"separator": block.separator})
+        self.spellings[name] = spelling

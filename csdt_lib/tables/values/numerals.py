@@ -1,5 +1,7 @@
 """Read numbers as people write them: 1,234.5, 1.234,5, $5, (5.00), 5%."""
 
+import re
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -7,6 +9,7 @@ from csdt_lib.tables.blocks import as_mask
 from csdt_lib.tables.cells import Cells, cast
 from csdt_lib.tables.spellings import Mark, Spelling, other_mark
 from csdt_lib.tables.values.clues import Clues
+from csdt_lib.tables.values.outlines import Outlines
 
 _GAP = "[ \N{NARROW NO-BREAK SPACE}\N{THIN SPACE}]"
 _MINUS = "[-\N{MINUS SIGN}\N{EN DASH}]"
@@ -38,28 +41,27 @@ _PLAIN = r"-?\d+(?:\.\d+)?(?:e[+-]?\d+)?"
 NUMBER = "|".join(_WITH_MARK.values())
 
 
-def proven_mark(cells: Cells) -> Mark | None:
+def proven_mark(cells: Outlines) -> Mark | None:
     """The decimal mark, if the cells are numbers with one mark and not with the other."""
     # Two short cuts spare compiling the long patterns.
-    if not cells.matching(r".*\d[.,]\d.*").any():
+    if not cells.any_match(r".*\d[.,]\d.*"):
         return None
-    if cells.all_match(_PLAIN) and cells.matching(r".*\.(?:\d\d?|\d{4,})").any():
+    if cells.all_match(_PLAIN) and cells.any_match(r".*\.(?:\d\d?|\d{4,})"):
         return "."
     fitting = [mark for mark, pattern in _WITH_MARK.items() if cells.all_match(pattern)]
     return fitting[0] if len(fitting) == 1 else None
 
 
-def number_spelling(cells: Cells, mark: Mark | None) -> Spelling:
+def number_spelling(cells: Outlines, mark: Mark | None) -> Spelling:
     if mark is None:
         return Spelling(kind="number")
-    decimals = pc.extract_regex(cells.text, rf"[{mark}](?P<digits>\d+)")
-    places = pc.max(pc.binary_length(pc.struct_field(decimals, "digits"))).as_py() or 0
-    is_grouped = pc.any(pc.match_substring(cells.text, other_mark(mark))).as_py()
+    text = " ".join(cells.texts)
+    places = max(map(len, re.findall(rf"[{mark}]([01]+)", text)), default=0)
     return Spelling(
         kind="number",
         decimal=mark if places else None,
         places=places,
-        thousands=other_mark(mark) if is_grouped else None,
+        thousands=other_mark(mark) if other_mark(mark) in text else None,
     )
 
 
@@ -72,7 +74,8 @@ def parse_numbers(cells: Cells, clues: Clues) -> tuple[pa.Array, Spelling]:
     text = _replace(text, rf"{_GAP}|[(+{_APOSTROPHES}{other_mark(mark or '.')}]", "")
     numerals = pc.replace_substring(pc.replace_substring(text, ",", "."), "%", "e-2")
     whole = cast(numerals, pa.int64())
-    return numerals.cast(pa.float64()) if whole is None else whole, number_spelling(cells, mark)
+    values = numerals.cast(pa.float64()) if whole is None else whole
+    return values, number_spelling(Outlines.of(cells.text), mark)
 
 
 def _decimal_mark(cells: Cells, clues: Clues) -> Mark | None:

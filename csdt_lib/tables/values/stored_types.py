@@ -1,7 +1,7 @@
 """From the many types that formats store to the few that a model knows, and on to pandas."""
 
-from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,8 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from csdt_lib.errors import InputError
+from csdt_lib.tables.blocks import as_mask, each_column
 from csdt_lib.tables.privacy import is_id_name
 from csdt_lib.tables.spellings import Kind
+
+Array = Any  # NumPy's or one of pandas' own
 
 EXACT_IN_FLOAT = 2**53
 _MOST_SEPARATE_COLUMNS = 90  # past 100, pandas warns of a fragmented table; a copy joins them
@@ -46,26 +49,36 @@ def simplified(name: str, column: pa.ChunkedArray) -> pa.ChunkedArray:
     return column.cast(pa.float64()) if is_odd else column
 
 
-def to_series(columns: dict[str, pa.ChunkedArray]) -> Iterator[pd.Series]:
+def for_pandas(columns: dict[str, pa.ChunkedArray]) -> dict[str, Array]:
     """Each column leaves `columns` as it is converted, so the table is never held twice."""
-    with ThreadPoolExecutor(pa.cpu_count()) as threads:
-        yield from threads.map(lambda name: _series(name, columns.pop(name)), list(columns))
+    names, rows = list(columns), max(map(len, columns.values()), default=0)
+    arrays = each_column(lambda name: _array(name, columns.pop(name)), names, rows)
+    return dict(zip(names, arrays, strict=True))
 
 
-def as_frame(columns: Iterable[pd.Series]) -> pd.DataFrame:
-    named = {column.name: column for column in columns}
-    return pd.DataFrame(named, copy=len(named) > _MOST_SEPARATE_COLUMNS)
+def as_frame(columns: Mapping[str, Array]) -> pd.DataFrame:
+    return pd.DataFrame(columns, copy=len(columns) > _MOST_SEPARATE_COLUMNS)
 
 
-def _series(name: str, column: pa.ChunkedArray) -> pd.Series:
-    """A copy, if Arrow would give its own memory, which is read-only."""
+def _array(name: str, column: pa.ChunkedArray) -> Array:
+    """One that can be edited, where Arrow would give a read-only view of its own memory."""
     if column.null_count and (kind := _nullable_type(name, column)):
-        return pd.Series(column.to_pandas(types_mapper={column.type: kind}.get), name=name)
-    if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
-        return pd.Series(np.require(column.to_numpy(), requirements="W"), name=name, copy=False)
-    series: pd.Series = column.to_pandas(date_as_object=False).copy()
-    series.name = name
-    return series
+        return column.to_pandas(types_mapper={column.type: kind}.get).array
+    if len(column) and (pa.types.is_integer(column.type) or pa.types.is_floating(column.type)):
+        return _taken_over(column.chunk(0) if column.num_chunks == 1 else column.combine_chunks())
+    return column.to_pandas(date_as_object=False).array.copy()
+
+
+def _taken_over(numbers: pa.Array) -> np.ndarray:
+    """In the same memory if that can be written to, with NaN in the gaps."""
+    kind, end = numbers.type.to_pandas_dtype(), numbers.offset + len(numbers)
+    stored = np.frombuffer(numbers.buffers()[1], kind, end)[numbers.offset :]
+    values = np.require(stored, requirements="W")
+    if numbers.null_count:
+        gaps = np.flatnonzero(as_mask(numbers.is_null()))
+        values = values if values.dtype.kind == "f" else values.astype(np.float64)
+        values[gaps] = np.nan
+    return values
 
 
 def _unwrapped(name: str, column: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -117,6 +117,15 @@ def test_levels_take_their_commonest_spelling_but_codes_keep_theirs(saved):
     }
 
 
+@pytest.mark.parametrize("gap", ["", "NA", "null", "-"])
+@pytest.mark.parametrize("cell", ["12", "1.5", "1,5", "2026-04-03 10:00", "2026-04-03 10"])
+def test_a_gap_does_not_change_how_the_other_cells_are_read(saved, cell, gap):
+    whole, columns = read_described(saved(f"x;y\n{cell};a\n"))
+    gappy, gappy_columns = read_described(saved(f"x;y\n{cell};a\n{gap};a\n"))
+    assert (gappy["x"][0], gappy_columns) == (whole["x"][0], columns)
+    assert pd.isna(gappy["x"][1])
+
+
 def test_day_numbers_under_the_name_of_a_date_are_dates(saved):
     table = read_table(saved("paid_at,salary,Time\n46115.5,46115.5,46115\n"))
     assert table.iloc[0].tolist() == [APRIL_3.replace(hour=12), 46115.5, 46115]
@@ -179,3 +188,10 @@ def test_rows_from_a_database_take_the_known_kinds():
     rows = pd.DataFrame({"X": [1, "2.5"], "code": [7.0, None], "at": ["2026-04-03"] * 2}, [5, 9])
     table = from_frame(rows, {"x": NUMBER, "code": TEXT, "at": TIME})
     assert table.loc[5].to_dict() == {"x": 1, "code": "7", "at": APRIL_3}
+
+
+def test_editing_rows_from_a_database_leaves_their_source_alone():
+    rows = pd.DataFrame({"x": [1.5, None], "y": [1, 2]})
+    table = from_frame(rows, {"x": NUMBER, "y": NUMBER})
+    table.iloc[0] = 0
+    assert rows.iloc[0].tolist() == [1.5, 1]
