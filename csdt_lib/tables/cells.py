@@ -51,7 +51,7 @@ class Cells:
 
     def without_missing(self) -> Self:
         """With "NA", "null" and the like made empty."""
-        return self.without(pa.array(self.among(MISSING)))
+        return self.without(is_among(self.text, MISSING))
 
     @cached_property
     def filled(self) -> Mask:

@@ -5,6 +5,7 @@ import io
 from collections import deque
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import reduce
 from itertools import chain, islice
 
 import numpy as np
@@ -86,7 +87,7 @@ class Delimited:
     def _parsed(self, piece: bytes, fields: pa.Schema) -> pa.Table | None:
         """Arrow's fast parser, trusted only where each line gave exactly one row."""
         has_quotes = b'"' in piece
-        if has_quotes and (piece.count(b'"') % 2 or self._has_odd_quoting(piece)):
+        if has_quotes and (_count(piece, '"') % 2 or self._has_odd_quoting(piece)):
             return None
         try:
             table = pyarrow.csv.read_csv(
@@ -103,12 +104,12 @@ class Delimited:
             )
         except pa.ArrowInvalid:
             return None
-        if has_quotes and len(table) != piece.count(b"\n") + (not piece.endswith(b"\n")):
+        if has_quotes and len(table) != _count(piece, "\n") + (not piece.endswith(b"\n")):
             return None
         return table.rename_columns(self.names)
 
     def _has_odd_quoting(self, piece: bytes) -> bool:
-        return f'{self.separator} "'.encode() in piece or b'\\"' in piece
+        return any(_count(piece, odd) for odd in (f'{self.separator} "', '\\"'))
 
     def _checked_rows(self, piece: bytes, first_line: int) -> Iterator[tuple[int, list[str]]]:
         """Python's slower parser, which is strict about quotes and knows the line of a fault."""
@@ -156,13 +157,21 @@ def _whole_rows(pieces: Iterator[bytes]) -> Iterator[bytes]:
 
 
 def _end_of_rows(piece: bytes) -> int:
-    end, is_open = len(piece), b'"' in piece and piece.count(b'"') % 2 == 1
+    end, is_open = len(piece), b'"' in piece and _count(piece, '"') % 2 == 1
     while is_open:
         start = piece.rfind(b"\n", 0, end - 1) + 1
         if not start or len(piece) - start > _HEAD_BYTES:  # a stray quote, as in 5" pipe
             return len(piece)
         end, is_open = start, piece.count(b'"', start, end) % 2 == 0
     return end
+
+
+def _count(piece: bytes, text: str) -> int:
+    """Several times faster than `bytes.count`, and other threads can run meanwhile."""
+    letters, wanted = np.frombuffer(piece, np.uint8), text.encode()
+    places = max(0, len(letters) - len(wanted) + 1)
+    matches = (letters[shift:][:places] == letter for shift, letter in enumerate(wanted))
+    return int(np.count_nonzero(reduce(np.logical_and, matches)))
 
 
 def _lines(piece: bytes) -> io.TextIOWrapper:
