@@ -180,7 +180,7 @@ def _showing(model: Model, rows: Rows, stakes: Stakes, settings: RecipeSettings)
     weights = rows.row_weights
     of_actual = said.chances[np.arange(len(weights)), stakes.actual].clip(_NEARLY_IMPOSSIBLE)
     paid = stakes.incurred(said.decisions) + said.fees * weights
-    return Showing(paid, float(-np.log(of_actual) @ weights))
+    return Showing(paid, -float((np.log(of_actual) * weights).sum()))
 
 
 def _propose(

@@ -71,4 +71,4 @@ def _evidence(counts: Integers) -> float:
     """The log likelihood ratio of a table of counts against independence."""
     expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
     seen = counts > 0
-    return float(counts[seen] @ np.log(counts[seen] / expected[seen]))
+    return float((counts[seen] * np.log(counts[seen] / expected[seen])).sum())

@@ -114,7 +114,9 @@ def fit_committee(
         for member in style.members
         for step in member
     ]
-    scores = intercept[:, None] + np.tensordot(says, [style.fitted for style in styles], 1)
+    scores = intercept[:, None] + sum(
+        say * each.fitted for say, each in zip(says, styles, strict=True)
+    )
     return Ensemble(intercept, steps, scores)
 
 
@@ -162,7 +164,8 @@ def _blend(problem: Problem, styles: list[_Style]) -> tuple[Floats, Floats]:
 
     start = np.concatenate([np.zeros(n_outputs), np.full(len(styles), even)])
     bounds = [(None, None)] * n_outputs + [(0, 2)] * len(styles)
-    point = minimize(objective, start, jac=True, bounds=bounds, options={"ftol": 1e-6}).x
+    # L-BFGS-B would wake the threads of BLAS, which then spin on the cores that other fits need.
+    point = minimize(objective, start, method="TNC", jac=True, bounds=bounds, tol=1e-4).x
     return point[:n_outputs], point[n_outputs:]
 
 

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from csdt_lib.engine.binning import BIN_LIMIT, Bins
 from csdt_lib.engine.compiling import inlined, inner, kernel
-from csdt_lib.engine.histograms import Rows, Stats, add_rows, clear, is_pure, subtract
-from csdt_lib.engine.routing import partition
+from csdt_lib.engine.histograms import Rows, Stats, add_rows, add_up, clear, is_pure, subtract
+from csdt_lib.engine.routing import LEAF, partition
 from csdt_lib.engine.splitting import Layout, Scratch, SplitRules, find_split
 from csdt_lib.tables.columns import Floats
 
@@ -45,7 +45,7 @@ class Data(NamedTuple):
 class Nodes(NamedTuple):
     n_made: NDArray[np.int64]  # one number, in an array so that kernels can change it
     n_slots: NDArray[np.int64]  # likewise: the histograms that are kept
-    column: NDArray[np.int32]  # of the best split, whether or not it has been made
+    column: NDArray[np.int32]  # of the best split, made or not; in the end, LEAF if not
     left: NDArray[np.int32]  # 0 until the split is made
     goes_left: Bins
     gains: Floats
@@ -115,7 +115,8 @@ def grow_small_nodes(
         first_new = 0 if node == ROOT_ONLY else _adopt_children(nodes, node)
         has_room = nodes.n_made[0] < len(nodes.left)
         if node == ROOT_ONLY:
-            nodes.n_slots[0] = 1
+            nodes.n_slots[0], first = 1, data.columns[0]
+            add_up(histograms[0, data.offsets[first] : data.offsets[first + 1]], nodes.totals[0])
         elif has_room:
             _hand_down(nodes, node, histograms, data.offsets, data.columns, limits.kept_rows)
         for new in range(first_new, nodes.n_made[0]):
@@ -125,6 +126,9 @@ def grow_small_nodes(
         node = _best_open_node(nodes, limits.min_gain)
         if node != DONE and nodes.n_made[0] + 2 == len(nodes.left):
             continue  # nobody needs the rows of the last two leaves
+        for leaf in range(nodes.n_made[0] if node == DONE else 0):
+            if nodes.left[leaf] == 0:
+                nodes.column[leaf] = LEAF
         if node == DONE or _size(nodes.spans[node]) >= LARGE_NODE_ROWS:
             return node
         for shard in range(MAX_SHARDS):

@@ -24,7 +24,7 @@ from csdt_lib.engine.frontier import (
     grow_small_nodes,
 )
 from csdt_lib.engine.histograms import Rows, Stats
-from csdt_lib.engine.routing import LEAF, Routes
+from csdt_lib.engine.routing import Routes
 from csdt_lib.engine.splitting import Layout, Scratch, SplitRules
 from csdt_lib.engine.threads import SERIAL, Workers
 from csdt_lib.tables.columns import Floats
@@ -83,8 +83,6 @@ class Grower:
         self._make_room(len(rows), n_shards)
         nodes.plant_root(len(rows), n_shards)
         self._count(data, nodes.spans[0, :n_shards], len(rows))
-        first_column = slice(offsets[columns[0]], offsets[columns[0] + 1])
-        np.add.reduce(self._histograms[0, first_column], out=nodes.totals[0])
         search = self._histograms, self._layout, self._rules, self._limits, self._scratch
         node = ROOT_ONLY
         while (node := grow_small_nodes(data, nodes, node, *search)) != DONE:
@@ -121,7 +119,7 @@ class Grower:
 
     def _result(self) -> GrownTree:
         nodes, made = self._nodes, slice(self._nodes.n_made[0])
-        left = nodes.left[made].copy()
-        column = np.where(left > 0, nodes.column[made], np.int32(LEAF))
-        routes = Routes(column, left, nodes.goes_left[made].copy())
+        routes = Routes(
+            nodes.column[made].copy(), nodes.left[made].copy(), nodes.goes_left[made].copy()
+        )
         return GrownTree(routes, nodes.totals[made].copy(), nodes.gains[made].copy())

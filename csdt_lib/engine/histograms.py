@@ -87,6 +87,16 @@ def _row(bins: Bins, stats: Stats, row: Any) -> tuple[Bins, float, float, Any]:
 
 
 @inner
+def add_up(sums: Floats, total: Floats) -> None:
+    """The bins of any one column hold every row."""
+    for stat in range(len(total)):
+        running = 0.0
+        for position in range(len(sums)):
+            running += sums[position, stat]
+        total[stat] = running
+
+
+@inner
 def clear(histogram: Floats) -> None:
     cells = histogram.flat
     for cell in range(histogram.size):
