@@ -40,9 +40,10 @@ def compare(settings: TrainSettings) -> Compared:
     methods = methods_of(settled)
     for recipe in methods.values():
         refuse_unsuited(recipe, len(examples.classes))
-    calls = [(examples, settled, recipe) for recipe in methods.values()]
-    folders = on_workers(settings.dask, lambda: comparing.try_method.map(calls))
+    showings = on_workers(
+        settings.dask, lambda: comparing.try_methods(examples, settled, methods.values())
+    )
 
-    ranked = standings(dict(zip(methods, map(comparing.load_showing, folders), strict=True)))
+    ranked = standings(dict(zip(methods, showings, strict=True)))
     create_table_artifact([each.model_dump() for each in ranked], key="csdt-comparison")
     return Compared(ranked, admission.notes)

@@ -3,7 +3,6 @@
 Prefect is imported late here, so that our server starts while the caller's imports load.
 """
 
-import gc
 import os
 import secrets
 import socket
@@ -11,7 +10,6 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -19,6 +17,7 @@ from urllib.parse import urlsplit
 
 from csdt.data_contracts import no_telemetry
 from csdt.tasks.home import private_folder
+from csdt.tasks.importing import import_quickly
 from csdt_lib.errors import InputError
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -40,7 +39,7 @@ def prefect_server(preload: Iterable[str] = (), port: int | None = None) -> Iter
     """
     url = os.environ.get("PREFECT_API_URL")
     with _named_server(url) if url else _own_server(port) as wait_until_ready:
-        _import_quickly(["prefect.context", *preload])
+        import_quickly(["prefect.context", *preload])
         _reload_prefect_settings()
         wait_until_ready()
         try:
@@ -172,18 +171,6 @@ def _stop(process: subprocess.Popen[bytes]) -> None:
     except subprocess.TimeoutExpired:
         process.kill()
         process.communicate()
-
-
-def _import_quickly(modules: Iterable[str]) -> None:
-    """Imports make many objects and little garbage; collecting takes a quarter of their time."""
-    gc.disable()
-    try:
-        for module in modules:
-            import_module(module)
-    finally:
-        gc.freeze()
-        gc.set_threshold(50_000)  # a fit, too, makes many small objects and no cycles
-        gc.enable()
 
 
 def _reload_prefect_settings() -> None:

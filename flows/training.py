@@ -15,7 +15,7 @@ from csdt.flows.preflight import preflight
 from csdt.flows.workers import on_workers
 from csdt.tasks import cache, evaluating, learning, promoting, publishing
 from csdt.tasks.admitting import admitted
-from csdt.tasks.data import Examples
+from csdt.tasks.examples import Examples
 from csdt.tasks.gathering import tonights_rows
 from csdt_lib.errors import InputError
 from csdt_lib.estimators.by_name import refuse_unsuited
@@ -45,10 +45,10 @@ def train(settings: TrainSettings, simulated: bool = False) -> Path:
         tonight = tonights_rows(settings, contract, champion.origin.until if champion else None)
         admission, examples, settled = admitted(tonight, contract)
         refuse_unsuited(settled, len(examples.classes))
-        reduced, trained = _learn(examples, settled.recipe)
-        evaluated = on_workers(
-            settings.dask, lambda: evaluating.evaluate(examples, trained, settled)
-        )
+        with evaluating.preparing_tests(examples, settled) as run_tests:
+            reduced, trained = _learn(examples, settled.recipe)
+            tested = on_workers(settings.dask, run_tests)
+        evaluated = evaluating.sum_up(examples, tested, trained, settled)
         record = publishing.record_run(
             tonight, admission, simulated, reduced=reduced, trained=trained, evaluated=evaluated
         )

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from csdt.data_contracts.admission import Admission, Spelt, admit
 from csdt.data_contracts.contract import Contract
 from csdt.data_contracts.roles import Roles
-from csdt.tasks.data import TABLE, Examples, Source
+from csdt.tasks.data import TABLE
+from csdt.tasks.examples import Examples, Source
 from csdt.tasks.gathering import Tonight
 from csdt.tasks.stage import cached_stage
 from csdt_lib.settings import TrainSettings

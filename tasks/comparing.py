@@ -1,23 +1,31 @@
 """The stage that tries one recipe on every held-out test."""
 
+from collections.abc import Collection
 from pathlib import Path
 
-from csdt.tasks.data import Examples
-from csdt.tasks.evaluating import UNUSED, study_of
+from csdt.tasks.evaluating import UNUSED
+from csdt.tasks.examples import Examples
+from csdt.tasks.held_out import SHOWING, save_showing, study_of
+from csdt.tasks.processes import run_where_idle, spare_processes
 from csdt.tasks.stage import cached_stage
-from csdt_lib.evaluation.contest import Showing, try_recipe
+from csdt_lib.evaluation.batches import side_by_side
+from csdt_lib.evaluation.contest import Showing
 from csdt_lib.settings import RecipeSettings, TrainSettings
-from csdt_lib.store.layout import read_json, write_json
+from csdt_lib.store.layout import read_json
 
-SHOWING = "showing.json"
+
+def try_methods(
+    examples: Examples, settings: TrainSettings, recipes: Collection[RecipeSettings]
+) -> list[Showing]:
+    sharing = side_by_side(study_of(examples, settings), len(recipes))
+    each = (recipe.model_copy(update={"n_jobs": sharing.threads}) for recipe in recipes)
+    with spare_processes(sharing.at_once - 1, save_showing.__module__):
+        folders = try_method.map([(examples, settings, recipe) for recipe in each])
+    return [read_json(Showing, folder / SHOWING) for folder in folders]
 
 
 @cached_stage("Try each method", unused=UNUSED | {"compare"})
 def try_method(
     folder: Path, examples: Examples, settings: TrainSettings, recipe: RecipeSettings
 ) -> None:
-    write_json(try_recipe(study_of(examples, settings), recipe), folder / SHOWING)
-
-
-def load_showing(folder: Path) -> Showing:
-    return read_json(Showing, folder / SHOWING)
+    run_where_idle(save_showing, folder, examples, settings, recipe)

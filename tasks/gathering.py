@@ -8,7 +8,8 @@ from prefect.blocks.system import Secret
 from pydantic import BaseModel
 
 from csdt.data_contracts.contract import Contract
-from csdt.tasks.data import FACTS, TABLE, Facts, Source, read
+from csdt.tasks.data import FACTS, TABLE, Facts, read
+from csdt.tasks.examples import Source
 from csdt.tasks.home import scratch_folders
 from csdt.tasks.stage import cached_stage, stage
 from csdt_lib.errors import InputError

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from csdt.tasks.data import Examples
+from csdt.tasks.examples import Examples
 from csdt.tasks.stage import cached_stage
 from csdt_lib import recipe
 from csdt_lib.costs.costs import Label

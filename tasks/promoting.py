@@ -5,7 +5,7 @@ from pathlib import Path
 
 from csdt.data_contracts.checking import first_breach
 from csdt.data_contracts.contract import load_contract
-from csdt.tasks.data import Examples
+from csdt.tasks.examples import Examples
 from csdt.tasks.gathering import Tonight
 from csdt.tasks.stage import stage
 from csdt_lib.model.model import load_model

@@ -15,12 +15,13 @@ from prefect import Task
 from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.objects import State, TaskRun
 from prefect.context import FlowRunContext
-from prefect.futures import PrefectFuture
+from prefect.futures import PrefectFuture, as_completed
 from prefect.task_runners import ThreadPoolTaskRunner
 from prefect.utilities.annotations import quote
 from pydantic import BaseModel
 
 from csdt.tasks import cache
+from csdt.tasks.processes import jobs_at_once
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -72,10 +73,10 @@ class CachedStage(Generic[P]):
         _run_with_progress(self._title, self._task_for(folder), folder, *args, **kwargs)
         return folder
 
-    def map(self, calls: Iterable[Sequence[Any]], at_once: int = 1) -> list[Path]:
+    def map(self, calls: Iterable[Sequence[Any]]) -> list[Path]:
         """Run once for each tuple of arguments, on the flow's task runner, and wait for all.
 
-        Dask is given all together. Threads take `at_once` at a time, as each fit uses every core.
+        Dask is given all together. Threads take as many at a time as there are processes for.
         """
         progress.debug(self._title)
         start = time.perf_counter()
@@ -83,11 +84,14 @@ class CachedStage(Generic[P]):
         on_threads = context is None or isinstance(context.task_runner, ThreadPoolTaskRunner)
         folders: list[Path] = []
         futures: list[PrefectFuture[None]] = []
+        running: list[PrefectFuture[None]] = []
         for args in calls:
-            if on_threads and len(futures) >= at_once:
-                futures[-at_once].result()
+            if on_threads and len(running) >= jobs_at_once():
+                running.remove(ended := next(as_completed(running)))
+                ended.result()
             folders.append(self._folder_for(args))
             futures.append(self._task_for(folders[-1]).submit(folders[-1], *args))
+            running.append(futures[-1])
         for future in futures:
             future.result()
         _report_done(self._title, start, [future.state for future in futures])

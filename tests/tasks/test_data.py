@@ -6,7 +6,7 @@ import pytest
 
 from csdt.data_contracts.admission import admit
 from csdt.data_contracts.roles import Roles
-from csdt.tasks.data import Source
+from csdt.tasks.examples import Source
 from csdt.tasks.scoring_job import score_data
 from csdt_lib import CostSensitiveTreeClassifier
 from csdt_lib.settings.scoring import ScoreSettings
