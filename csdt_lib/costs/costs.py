@@ -112,7 +112,8 @@ class Costs:
         self, table: pd.DataFrame, probabilities: Floats, classes: Sequence[Label]
     ) -> Floats:
         """Each row's expected cost of predicting each class, from the cells of a matrix."""
-        total = np.zeros(probabilities.shape, order="F")
+        probabilities = np.asfortranarray(probabilities)  # each is read once for every class
+        total = np.zeros_like(probabilities)
         position = {label: index for index, label in enumerate(classes)}
         for cell in (cell for cell in self.cells if cell.cost != 0):
             cost = evaluate(cell.cost, table) if isinstance(cell.cost, str) else cell.cost

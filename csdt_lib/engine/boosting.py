@@ -128,7 +128,7 @@ class Booster:
         self._workers.map(measure, blocks(len(errors), _BLOCK_ROWS))
         total = errors.sum()
         # Enough that every row with a large error is drawn, as far as the table's size allows.
-        budget = min(max(5_000, 5 * total), 40_000 + len(errors) / 10)
+        budget = min(max(5_000, 5 * total), 10_000 * min(len(targets), 4) + len(errors) / 10)
         errors += total / len(errors) / 4  # rows that look settled keep a chance
         errors *= weights
         return draw_by_importance(errors, weights, budget, self._generator)

@@ -20,6 +20,7 @@ _ROUNDING = 1e-11  # relative to the node: what subtracting histograms may leave
 # Among many useless levels, the best subset gains about half a nat for each nat of choice. A
 # booster's small charge would let it learn them by heart, and pass them on to its pupils.
 _VAST_CHOICE, _LEAST_VAST_LUCK = 12.0, 0.7  # nats, as among some 20 levels; and the charge beyond
+_LOGS = np.log(np.arange(BIN_LIMIT + 1).clip(1))
 
 
 class Layout(NamedTuple):
@@ -75,15 +76,16 @@ def find_split(
     best_column, best_gain = -1, -math.inf
     tie = _ROUNDING * total[0]
     for column in columns:
-        sums = histogram[layout.offsets[column] : layout.offsets[column + 1]]
-        is_text = layout.is_text[column]
+        start, stop = layout.offsets[column], layout.offsets[column + 1]
+        sums, is_text = histogram[start:stop], layout.is_text[column]
+        digits = layout.digits[start : start if is_text else stop]
         for attempt in range(len(total) - 1 if is_text else 1 + (sums[MISSING_BIN, 0] > tie)):
             count = _order_bins(sums, total, is_text, attempt, rules, scratch)
             if count < 2:
                 continue
             _rate_prefixes(sums, total, count, column, layout, rules, scratch)
-            luck = 0.0 if is_text else rules.luck * math.log(count - 1)
-            last = _best_prefix(count - 1, best_gain + luck, total[0], rules.min_weight, scratch)
+            luck = 0.0 if is_text else rules.luck * _LOGS[count - 1]
+            last = _best_prefix(count - 1, best_gain + luck, total[0], digits, rules, scratch)
             if last < 0:
                 continue
             best_column, best_gain = _signed(column), scratch.gains[last] - luck
@@ -93,7 +95,6 @@ def find_split(
             if is_text:
                 _mark_levels(order, last, left_is_heavier, rules.max_levels, goes_left)
             else:
-                digits = layout.digits[layout.offsets[column] :]
                 _mark_cut(order, last, left_is_heavier, digits, goes_left)
     return best_column, best_gain
 
@@ -148,22 +149,26 @@ def _rate_prefixes(
         _charge_subsets(order[:count], rules, gains)
     elif layout.direction[column] != 0:
         _forbid_wrong_way(order[:count], left, total, layout.direction[column], gains)
-    if rules.digit_price > 0 and not layout.is_text[column]:
-        digits = layout.digits[layout.offsets[column] :]
-        for k in range(cuts):
-            gains[k] -= rules.digit_price * digits[_shortest_cut(order[k], order[k + 1], digits)]
 
 
 @inner
-def _best_prefix(cuts: int, to_beat: float, weight: float, least: float, scratch: Scratch) -> int:
-    """-1 if none gains more than `to_beat` and leaves `least` of the weight on each side."""
-    gains, left, tie = scratch.gains, scratch.left[0], _ROUNDING * weight
+def _best_prefix(
+    cuts: int, to_beat: float, weight: float, digits: Bins, rules: SplitRules, scratch: Scratch
+) -> int:
+    """-1 if none gains more than `to_beat`, net of its digits, with enough weight on each side."""
+    order, gains, tie = scratch.order, scratch.gains, _ROUNDING * weight
+    lightest, heaviest = rules.min_weight - tie, weight - rules.min_weight + tie
     best, bar, hopeful = -1, to_beat + tie, 0
     for k in range(cuts):  # most columns have none, which vector code finds out
         hopeful += gains[k] > bar
     for k in range(cuts if hopeful else 0):
-        if gains[k] > bar and least - tie <= left[k] <= weight - least + tie:
-            best, bar = k, gains[k] + tie
+        if gains[k] > bar and lightest <= scratch.left[0, k] <= heaviest:
+            if rules.digit_price > 0 and len(digits):
+                gains[k] -= (
+                    rules.digit_price * digits[_shortest_cut(order[k], order[k + 1], digits)]
+                )
+            if gains[k] > bar:
+                best, bar = k, gains[k] + tie
     return best
 
 
@@ -174,7 +179,7 @@ def _charge_subsets(order: Integers, rules: SplitRules, gains: Floats) -> None:
     other = _position(order, OTHER_BIN)
     for k in range(count - 1):
         if rules.luck > 0:
-            log_subsets += math.log((count - k) / (k + 1))
+            log_subsets += _LOGS[count - k] - _LOGS[k + 1]
         vast = max(0.0, _LEAST_VAST_LUCK - rules.luck) * max(0.0, log_subsets - _VAST_CHOICE)
         if _can_name(0, k + 1, other, rules.max_levels) or _can_name(
             k + 1, count, other, rules.max_levels

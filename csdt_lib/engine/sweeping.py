@@ -42,7 +42,9 @@ def list_sweeps(
             continue
         before, position, is_in_a_run = count, 0, False
         while position < BIN_LIMIT:
-            if words[node, position // 8] == (_EIGHT_FLAGS if is_in_a_run else np.uint64(0)):
+            if words[node, np.uint64(position >> 3)] == (
+                _EIGHT_FLAGS if is_in_a_run else np.uint64(0)
+            ):
                 position = (position | 7) + 1
                 continue
             if routes.goes_left[node, position] and not is_in_a_run:

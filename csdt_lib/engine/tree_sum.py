@@ -14,6 +14,7 @@ from csdt_lib.engine.binning import BIN_LIMIT, Bins
 from csdt_lib.engine.compiling import kernel
 from csdt_lib.engine.features import Binned
 from csdt_lib.engine.histograms import Rows
+from csdt_lib.engine.links import logistic_of, softplus_of
 from csdt_lib.engine.routing import LEAF, Routes
 from csdt_lib.tables.columns import Flags, Floats, Integers
 
@@ -177,7 +178,9 @@ class TreeSum:
         ridge[0] = 1e-6
         gradient, upper = -ridge * coefficients, np.diag(ridge)
         sums = self.scores, gradient, upper, np.empty(len(ridge) + 1, np.uint32)
-        loss = _add_rows(self.terms, coefficients, self.targets, *sums)
+        loss = _add_rows(
+            self.terms, coefficients, self.targets, *sums, np.empty((2, len(self.scores)))
+        )
         self.hessian: Floats = upper + np.triu(upper, 1).T
         beyond = (np.abs(coefficients[1:]) - _REACH).clip(0)
         loss += RIDGE * _REACH * beyond.sum() / 2
@@ -194,23 +197,28 @@ def _add_rows(
     gradient: Floats,
     hessian: Floats,
     active: Integers,
+    spare: Floats,
 ) -> float:
     """Fill the scores, add to the gradient and the upper half of the Hessian; return the loss."""
-    loss = 0.0
+    chances, losses, loss = spare[0], spare[1], 0.0
     for row in range(len(scores)):
-        count, score = 0, targets.offsets[row]
+        scores[row] = targets.offsets[row]
+    for term in range(len(terms)):
+        holds, coefficient = terms[term], coefficients[term]
+        for row in range(len(scores)):
+            scores[row] += coefficient if holds[row] else 0.0
+    for row in range(len(scores)):
+        chances[row], losses[row] = logistic_of(scores[row]), softplus_of(scores[row])
+    for row in range(len(scores)):
+        count, weight, target = 0, targets.weights[row], targets.chances[row]
         for term in range(len(terms)):
             active[np.uint64(count)] = term
             count += terms[term, row]
+        loss += weight * (losses[row] - target * scores[row])
+        slope = weight * (target - chances[row])
+        curvature = weight * chances[row] * (1 - chances[row])
         for k in range(count):
-            score += coefficients[active[k]]
-        scores[row] = score
-        small, weight, target = math.exp(-abs(score)), targets.weights[row], targets.chances[row]
-        chance = (1.0 if score > 0 else small) / (1 + small)
-        loss += weight * (max(score, 0.0) + math.log(1 + small) - target * score)
-        curvature = weight * chance * (1 - chance)
-        for k in range(count):
-            gradient[active[k]] += weight * (target - chance)
+            gradient[active[k]] += slope
             for other in range(np.uint64(k), np.uint64(count)):
                 hessian[active[k], active[other]] += curvature
     return loss

@@ -47,13 +47,13 @@ def grade(drafts: Sequence[Draft], lesson: Lesson) -> list[Graded]:
     regret = expected - expected.min(axis=1, keepdims=True)
     scale = max(abs(expected.sum(axis=0).min()), regret.sum(axis=0).min(), 1e-300)
     unavoidable = max(0.0, expected.min(axis=1).sum())
-    base = np.average(taught, axis=0, weights=weights)
+    rows, taught_weights = np.arange(len(weights)), weights[:, None] * taught
+    by_base_rates = (taught_weights * np.log(np.average(taught, axis=0, weights=weights))).sum()
 
     def graded(draft: Draft) -> Graded:
         shares = draft.shares(lesson.pool.bins)
-        decisions = costs.expected(table, shares, training.classes).argmin(axis=1)
-        cost = np.take_along_axis(regret, decisions[:, None], axis=1).sum() / scale
-        gain = np.einsum("r,ra,ra->", weights, taught, np.log(shares.clip(1e-12) / base))
+        cost = regret[rows, training.decide(shares, lesson.teacher.rows)].sum() / scale
+        gain = np.einsum("ra,ra->", taught_weights, np.log(shares.clip(1e-12))) - by_base_rates
         # With no money at stake, errors within chance of each other leave the choice to ranking.
         chance = max(SAME_MONEY, math.sqrt(unavoidable + cost * scale) / scale)
         slack = (SAME_MONEY, SAME_RANKING) if training.has_costs else (chance, SAME_RANKING_ALONE)
