@@ -39,19 +39,15 @@ class ByGain:
         return [self.search, self.search.on_classes(gini)] if self.falls_back else [self.search]
 
     def offers(self, tally: Tally, search: Search) -> Offers:
-        """A column that may not be tested, or that gains nothing, offers NO_GAIN."""
-        offers = offers_of(tally, self.is_text, search, self._bench)
-        mass = tally.sums[tally.entries(0), 1].sum()
-        offers.gains[self.barred | (offers.gains <= ROUNDING * mass)] = NO_GAIN
-        return offers
+        return offers_of(tally, self.is_text, self.barred, search, self._bench)
 
     def division(self, tally: Tally, offers: Offers, column: int) -> Division:
         branches, search = offers.branches[tally.entries(column)], self.search
         return Division(column, branches, search.shares_missing, search.branching != TWO_WAY)
 
     def _best(self, offers: Offers) -> int | None:
-        scores, useful = offers.gains, offers.gains > 0
-        if self.search.by_ratio and useful.any():
+        scores = offers.gains
+        if self.search.by_ratio and (useful := scores > 0).any():
             enough = scores >= self.gain_floor(scores[useful]) * (1 - ROUNDING)
             scores = np.where(enough, scores / offers.spreads, NO_GAIN)
         return first_best(scores)
@@ -63,7 +59,7 @@ class ByGain:
 
 def first_best(scores: Floats) -> int | None:
     """The first of the highest positive scores, however they were rounded."""
-    best = scores.max()
+    best = scores[scores.argmax()]
     return int((scores >= best * (1 - ROUNDING)).argmax()) if best > 0 else None
 
 

@@ -10,7 +10,7 @@ from csdt_lib.engine.classic.tally import Tally
 from csdt_lib.engine.compiling import kernel
 from csdt_lib.engine.features import NumberFeature
 from csdt_lib.engine.histograms import Rows, Stats, add_rows
-from csdt_lib.tables.columns import Flags, Floats
+from csdt_lib.tables.columns import Flags, Floats, Integers
 
 _ROWS_PER_CELL_TO_SUBTRACT = 2  # for each cell of one column's histogram
 _RESIDUE = 1e-12  # of all the weight: what rounding may leave in a bin whose rows are subtracted
@@ -19,6 +19,8 @@ _LIGHTEST = 1e-9  # of all the weight: beside a lighter row, nothing is subtract
 
 class RowCounter(Protocol):
     """A `legacy` is what a counter hands down from a node to a child. The root is left None."""
+
+    n_stats: int
 
     def bequeath(self, legacy: Any, divided: list[Cases], wanted: list[bool]) -> list[Any]: ...
 
@@ -40,12 +42,16 @@ class BinCounter(_Weighing):
     """A large node's legacy is its histogram. The largest child's is what its siblings leave."""
 
     def __init__(self, examples: Examples, stats: Floats) -> None:
-        super().__init__(stats)
+        self.n_stats = stats.shape[1]
+        # Where each row's mass is its weight, one sum serves for both.
+        is_plain = np.array_equal(stats[:, 0], stats[:, 1])
+        super().__init__(np.ascontiguousarray(stats[:, 1:]) if is_plain else stats)
         self._bins, self._offsets = examples.binned.bins, examples.binned.layout.offsets
         self._columns = np.arange(len(examples.columns), dtype=np.uint32)
         self._described = _keys_and_centres(examples)
-        self._tally = Tally.with_room(len(self._columns), self._offsets[-1], stats.shape[1])
-        self._blank = np.zeros_like(self._tally.sums)  # each use leaves it so
+        self._tally = Tally.with_room(len(self._columns), self._offsets[-1], self.n_stats)
+        self._blank = np.zeros((self._offsets[-1], self._stats.shape[1]))  # each use leaves it so
+        self._slots = np.empty(len(self._blank) + 1, np.uint32)
         self._many_rows = _ROWS_PER_CELL_TO_SUBTRACT * self._blank.size // len(self._columns)
         total, weights = float(examples.weights.sum()), examples.weights
         self._subtracts = weights.min(where=weights > 0, initial=total) >= _LIGHTEST * total
@@ -72,7 +78,8 @@ class BinCounter(_Weighing):
 
     def tally(self, cases: Cases, legacy: Any) -> Tally:
         histogram = self._counted(cases, self._blank) if legacy is None else legacy
-        _compact(histogram, legacy is None, self._offsets, self._described, self._tally)
+        count = _find_occupied(histogram, self._offsets, self._slots, self._tally.starts)
+        _compact(histogram, legacy is None, self._slots[:count], self._described, self._tally)
         return self._tally
 
     def _counted(self, cases: Cases, histogram: Floats) -> Floats:
@@ -85,6 +92,7 @@ class ValueCounter(_Weighing):
     """SPRINT's way: each column is sorted once, and a node's legacy is its rows in those orders."""
 
     def __init__(self, examples: Examples, stats: Floats) -> None:
+        self.n_stats = stats.shape[1]
         super().__init__(stats)
         self._values = np.array(examples.columns, np.float64)
         self._values.clip(-np.finfo(float).max, np.finfo(float).max, out=self._values)
@@ -93,7 +101,7 @@ class ValueCounter(_Weighing):
         self._order = np.array([each.argsort() for each in self._values], np.uint32)
         self._is_here = np.zeros(len(stats), bool)
         room = self._values.size + len(self._values)
-        self._tally = Tally.with_room(len(self._values), room, stats.shape[1])
+        self._tally = Tally.with_room(len(self._values), room, self.n_stats)
 
     def bequeath(self, legacy: Any, divided: list[Cases], wanted: list[bool]) -> list[Any]:
         order = self._order if legacy is None else legacy
@@ -114,17 +122,19 @@ class ValueCounter(_Weighing):
 
 def _keys_and_centres(examples: Examples) -> Floats:
     """Of every bin of every column. A level's bin is both."""
-    described, shares = [], examples.weights / examples.weights.sum()
+    offsets, shares = examples.binned.layout.offsets, examples.weights / examples.weights.sum()
+    described = np.zeros((2, offsets[-1]))
     for column, feature in enumerate(examples.binned.features):
+        own = slice(offsets[column], offsets[column + 1])
+        keys, centres = described[0, own], described[1, own]
         if not isinstance(feature, NumberFeature):
-            described.append(np.tile(np.arange(feature.n_bins, dtype=np.float64), (2, 1)))
+            keys[:] = centres[:] = np.arange(feature.n_bins)
             continue
-        described.append(own := np.zeros((2, feature.n_bins)))
         values = np.asarray(examples.columns[column], np.float64).view()
         values.flags.writeable = False  # as pandas gives most, and each kind is compiled anew
-        _average(examples.binned.bins, column, values, shares, own[0], own[1])
-        own[0] = np.concatenate([[np.nan], feature.edges, [np.inf]])
-    return np.concatenate(described, axis=1)
+        _average(examples.binned.bins, column, values, shares, keys, centres)
+        keys[0], keys[1:-1], keys[-1] = np.nan, feature.edges, np.inf
+    return described
 
 
 @kernel
@@ -154,17 +164,28 @@ def _take_away(histogram: Floats, part: Floats, residue: float) -> None:
 
 
 @kernel
-def _compact(histogram: Floats, blanks: bool, offsets: Rows, described: Floats, out: Tally) -> None:
-    entry = 0
+def _find_occupied(histogram: Floats, offsets: Rows, slots: Rows, starts: Integers) -> int:
+    """Each column's missing bin counts too. `slots` has a spare cell, to save a branch."""
+    count = 0
     for column in range(len(offsets) - 1):
-        for slot in range(np.int64(offsets[column]), np.int64(offsets[column + 1])):
-            if histogram[slot, 0] > 0 or slot == offsets[column]:
-                out.keys[entry], out.centres[entry] = described[0, slot], described[1, slot]
-                for stat in range(histogram.shape[1]):
-                    out.sums[entry, stat] = histogram[slot, stat]
-                    histogram[slot, stat] = 0.0 if blanks else histogram[slot, stat]
-                entry += 1
-        out.starts[column + 1] = entry
+        for slot in range(offsets[column], offsets[column + 1]):
+            slots[np.uint64(count)] = slot
+            count += (histogram[slot, 0] > 0) | (slot == offsets[column])
+        starts[column + 1] = count
+    return count
+
+
+@kernel
+def _compact(histogram: Floats, blanks: bool, slots: Rows, described: Floats, out: Tally) -> None:
+    """A histogram without a statistic for mass gives its weight twice."""
+    repeated = np.uint64(out.sums.shape[1] - histogram.shape[1])
+    for entry in range(len(slots)):
+        slot = slots[entry]
+        out.keys[entry], out.centres[entry] = described[0, slot], described[1, slot]
+        out.sums[entry, 0] = histogram[slot, 0]
+        for stat in range(histogram.shape[1]):
+            out.sums[entry, repeated + np.uint64(stat)] = histogram[slot, stat]
+            histogram[slot, stat] = 0.0 if blanks else histogram[slot, stat]
 
 
 @kernel

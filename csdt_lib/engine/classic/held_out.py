@@ -10,16 +10,6 @@ Loss = Callable[[Node, Cases], float]
 Toll = Callable[[Node, Cases, tuple[int, ...]], float]
 
 
-def losses_as_leaves(root: Node, cases: Cases, examples: Examples, loss: Loss) -> dict[Node, float]:
-    losses, waiting = dict.fromkeys(root.walk(), 0.0), [(root, root, cases)]
-    while waiting:
-        node, parent, own = waiting.pop()
-        if len(own.rows):
-            losses[node] = loss(speaker := node.speaker(parent), own)
-            waiting += [(child, speaker, rows) for child, rows in examples.descend(node, own)]
-    return losses
-
-
 def prune_on(
     root: Node, cases: Cases, examples: Examples, loss: Loss, toll: Toll | None = None
 ) -> None:

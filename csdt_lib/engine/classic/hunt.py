@@ -11,16 +11,17 @@ from csdt_lib.engine.binning import BIN_LIMIT, FIRST_LEVEL_BIN, MISSING_BIN, OTH
 from csdt_lib.engine.classic.counters import RowCounter
 from csdt_lib.engine.classic.nodes import SHARED, Cases, Examples, Node, Test
 from csdt_lib.engine.classic.tally import Tally
-from csdt_lib.engine.compiling import kernel
+from csdt_lib.engine.compiling import allocating_kernel, kernel
 from csdt_lib.tables.columns import Floats, Integers
 
 MAX_DEPTH = 100
 _CUT_DIGITS = 6
+_UNMET = -1
 _LARGEST = sys.float_info.max
 
 
 class Division(NamedTuple):
-    """A chooser's answer. It names the branches as it likes, from 0 up."""
+    """A chooser's answer. It names the branches as it likes, from 0 to below BIN_LIMIT."""
 
     column: int
     branches: Integers  # of each of the column's entries; the first, missing, may be SHARED
@@ -48,8 +49,9 @@ def grow(
         node, cases, legacy, path = waiting.pop()
         if not (division := choose(tally := counter.tally(cases, legacy), path)):
             continue
-        test = _test(division, tally, examples, cases)
-        divided = examples.divide(test, cases)
+        values = examples.values(division.column, cases.rows)
+        test = _test(division, tally, examples, values)
+        divided = examples.divide_by(test, values, cases)
         if sum(len(each.rows) > 0 for each in divided) < 2:
             continue
         node.test, node.children = test, [examples.node(each) for each in divided]
@@ -67,14 +69,10 @@ def _may_split(node: Node, min_rows: float) -> bool:
     return is_mixed and node.size >= 2 * min_rows and not node.inherits
 
 
-def _test(division: Division, tally: Tally, examples: Examples, cases: Cases) -> Test:
+def _test(division: Division, tally: Tally, examples: Examples, values: Floats) -> Test:
     entries = tally.entries(column := division.column)
-    keys, sizes, given = tally.keys[entries], tally.sums[entries, 0], division.branches.tolist()
-    # Branches are numbered in the order of their first value, with missing last.
-    named = dict.fromkeys([*given[1:], *given[:1]] if given[0] != SHARED else given[1:])
-    numbers = {name: number for number, name in enumerate(named)} | {SHARED: SHARED}
-    branches, count = np.array([numbers[name] for name in given], np.int16), len(named)
-    heaviest = int(np.bincount(branches + 1, sizes)[1:].argmax())
+    keys, branches = tally.keys[entries], division.branches.astype(np.int16)
+    count, heaviest = _renumber(branches, tally.sums[entries])
     if examples.binned.layout.is_text[column]:
         return _text_test(division, keys, branches, count, heaviest, examples.is_ordered[column])
     if division.keeps_missing:
@@ -83,7 +81,6 @@ def _test(division: Division, tally: Tally, examples: Examples, cases: Cases) ->
         branches[0] = heaviest
     if division.cut is not None:
         return Test(column, count, int(branches[0]), (division.cut,))
-    values = examples.values(column, cases.rows)
     borders = keys[1:-1][branches[1:-1] != branches[2:]].tolist()
     cuts = tuple(_midpoint(*_either_side(values, border)) for border in borders)
     return Test(column, count, int(branches[0]), cuts)
@@ -115,6 +112,22 @@ def _text_test(
         branch_of_bin[MISSING_BIN] = branches[0]
     missing = int(branch_of_bin[MISSING_BIN])
     return Test(division.column, count, missing, branch_of_bin=branch_of_bin)
+
+
+@allocating_kernel
+def _renumber(branches: Integers, sums: Floats) -> tuple[int, int]:
+    """In the order of their first value, with missing last. Returns how many, and the heaviest."""
+    numbers, sizes, count = np.full(BIN_LIMIT, _UNMET), np.zeros(BIN_LIMIT), 0
+    for step in range(1, len(branches) + 1):
+        entry = step if step < len(branches) else 0
+        name = branches[entry]
+        if name != SHARED:
+            if numbers[name] == _UNMET:
+                numbers[name] = count
+                count += 1
+            branches[entry] = numbers[name]
+            sizes[branches[entry]] += sums[entry, 0]
+    return count, int(sizes.argmax())
 
 
 @kernel

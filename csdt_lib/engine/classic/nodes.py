@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -107,34 +108,40 @@ class Examples:
         )
 
     def node(self, cases: Cases) -> Node:
-        def by_class(weights: Floats) -> Floats:
-            sums, parts = np.zeros(self.n_classes), _WHOLE if cases.parts is None else cases.parts
-            _add_by_class(self.codes, weights, cases.rows, parts, sums)
-            return sums
-
-        counts = by_class(self.weights)
-        return Node(counts, counts if self.mass is self.weights else by_class(self.mass))
+        node = Node(np.zeros(self.n_classes), np.zeros(self.n_classes))
+        rows, parts = cases.rows, _WHOLE if cases.parts is None else cases.parts
+        _add_by_class(self.codes, self.weights, self.mass, rows, parts, node.counts, node.mass)
+        return node
 
     def divide(self, test: Test, cases: Cases, sizes: list[float] | None = None) -> list[Cases]:
+        return self.divide_by(test, self.values(test.column, cases.rows), cases, sizes)
+
+    def divide_by(
+        self, test: Test, values: NDArray[Any], cases: Cases, sizes: list[float] | None = None
+    ) -> list[Cases]:
         """Rows of unknown branch are shared out by `sizes`, or else as the known ones go."""
-        rows, parts = cases
-        branches = test.branches(self.values(test.column, rows))
+        branches = test.branches(values)
         if test.missing == SHARED and (unknown := branches == SHARED).any():
             if sizes is None:
                 known = np.bincount(branches + 1, cases.weigh(self.weights), test.n_branches + 1)
                 sizes = known[1:].tolist()
             return _shared_out(cases, branches, unknown, np.array(sizes))
-        order, ends = np.empty(len(rows), np.intp), np.zeros(test.n_branches + 1, np.intp)
-        _sort_by_branch(branches, ends, order)
-        rows, parts = rows.take(order), None if parts is None else parts.take(order)
-        spans = map(slice, [0, *(stops := ends[:-1].tolist())], stops)
-        return [Cases(rows[each], None if parts is None else parts[each]) for each in spans]
+        rows = _by_branch(cases.rows, branches, test.n_branches)
+        if cases.parts is None:
+            return list(map(Cases, rows))
+        return list(map(Cases, rows, _by_branch(cases.parts, branches, test.n_branches)))
 
     def descend(self, node: Node, cases: Cases) -> Iterator[tuple[Node, Cases]]:
         """Each child with its share of rows that the tree was not grown on."""
         sizes = [child.size for child in node.children]
         divided = self.divide(node.test, cases, sizes) if node.test else []
         return zip(node.children, divided, strict=True)
+
+
+def _by_branch(items: NDArray[Any], branches: Integers, count: int) -> list[NDArray[Any]]:
+    ends, in_order = np.zeros(count + 1, np.intp), np.empty_like(items)
+    _sort_by_branch(items, branches, ends, in_order)
+    return [in_order[start:stop] for start, stop in pairwise([0, *ends.tolist()[:-1]])]
 
 
 def _shared_out(cases: Cases, branches: Integers, unknown: Any, sizes: Floats) -> list[Cases]:
@@ -160,21 +167,28 @@ def _branch_by_cuts(values: Floats, cuts: Floats, missing: int, branches: Intege
 
 
 @kernel
-def _sort_by_branch(branches: Integers, ends: Integers, order: Integers) -> None:
+def _sort_by_branch(items: Any, branches: Integers, ends: Integers, in_order: Any) -> None:
     """A stable counting sort. `ends` starts as zeros, and has a spare last cell."""
     for branch in branches:
         ends[branch + 1] += 1
     for branch in range(1, len(ends)):
         ends[branch] += ends[branch - 1]
     for position in range(len(branches)):
-        order[ends[branches[position]]] = position
+        in_order[ends[branches[position]]] = items[position]
         ends[branches[position]] += 1
 
 
 @kernel
 def _add_by_class(
-    codes: Integers, weights: Floats, rows: Rows, parts: Floats, sums: Floats
+    codes: Integers,
+    weights: Floats,
+    mass: Floats,
+    rows: Rows,
+    parts: Floats,
+    class_weights: Floats,
+    class_mass: Floats,
 ) -> None:
     for position in range(len(rows)):
-        row = rows[position]
-        sums[codes[row]] += weights[row] * (parts[position] if len(parts) else 1.0)
+        row, part = rows[position], parts[position] if len(parts) else 1.0
+        class_weights[codes[row]] += weights[row] * part
+        class_mass[codes[row]] += mass[row] * part

@@ -7,6 +7,7 @@ import numpy as np
 
 from csdt_lib.engine.classic.candidates import (
     NO_GAIN,
+    ROUNDING,
     TWO_WAY,
     Bench,
     Search,
@@ -26,26 +27,31 @@ _MOST_ROWS_ASKED_OF_A_CUT = 25
 
 class Offers(NamedTuple):
     gains: Floats  # summed over the node's rows, and net of any charge; -inf if there is no test
-    spreads: Floats  # the entropy of the branches' sizes, summed likewise
+    spreads: Floats  # the entropy of the branches' sizes, summed likewise; only for a ratio
     branches: Integers  # of each entry of the tally
 
 
-def offers_of(tally: Tally, is_text: Flags, search: Search, bench: Bench) -> Offers:
+def offers_of(tally: Tally, is_text: Flags, barred: Flags, search: Search, bench: Bench) -> Offers:
+    """A column that is barred, or that gains nothing, offers NO_GAIN."""
     size = len(is_text)
     offers = Offers(np.empty(size), np.empty(size), np.empty(tally.starts[-1], np.int16))
-    _offer(tally, is_text, search, bench, offers)
+    _offer(tally, is_text, barred, search, bench, offers)
     return offers
 
 
 @kernel
-def _offer(tally: Tally, is_text: Flags, search: Search, bench: Bench, offers: Offers) -> None:
+def _offer(
+    tally: Tally, is_text: Flags, barred: Flags, search: Search, bench: Bench, offers: Offers
+) -> None:
+    total_of(tally.sums[: tally.starts[1]], bench)
+    negligible = ROUNDING * bench.total[1]
     for column in range(len(is_text)):
         start, stop = tally.starts[column], tally.starts[column + 1]
         sums, branches = tally.sums[start:stop], offers.branches[start:stop]
         first = 1 if search.shares_missing or sums[0, 0] == 0 else 0
         total_of(sums[first:], bench)
         branches[0] = SHARED
-        if len(sums) - first < 2:
+        if barred[column] or len(sums) - first < 2:
             gain = NO_GAIN
         elif not is_text[column]:
             gain = _cut(sums, first, tally.centres[start:stop], search, bench, branches)
@@ -53,8 +59,9 @@ def _offer(tally: Tally, is_text: Flags, search: Search, bench: Bench, offers: O
             gain = halve_levels(sums[first:], search, bench, branches[first:])
         else:
             gain = merge_levels(sums[first:], sums[0, 1] * first, search, bench, branches[first:])
-        offers.gains[column] = gain
-        offers.spreads[column] = _spread(sums, branches, bench.gains) if gain > 0 else 1.0
+        offers.gains[column] = gain if gain > negligible else NO_GAIN
+        needs_spread = search.by_ratio and gain > negligible
+        offers.spreads[column] = _spread(sums, branches, bench.gains) if needs_spread else 1.0
 
 
 @inner
@@ -68,7 +75,7 @@ def _cut(
     best = NO_GAIN
     for shift in range(2 - first):
         for k in range(count):
-            bench.order[k] = (k + 1 - shift) % len(sums)
+            bench.order[k] = k + 1 - shift if k + 1 - shift < len(sums) else 0
         gain, last, n_cuts = best_prefix(sums, count, least, search, bench)
         if gain > best + tie_of(search, bench):
             best = gain

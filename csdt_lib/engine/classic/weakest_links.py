@@ -2,17 +2,18 @@
 
 import math
 from collections.abc import Callable, Iterable
-from heapq import merge
 from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from csdt_lib.engine.classic.held_out import Loss, losses_as_leaves
+from csdt_lib.engine.classic.held_out import Loss
 from csdt_lib.engine.classic.nodes import Cases, Examples, Node
 from csdt_lib.tables.columns import Floats
 
 Risk = Callable[[Node], float]  # on the training rows, of the node as a leaf
+_price = attrgetter("price")
 
 
 class Link(NamedTuple):
@@ -33,7 +34,8 @@ def weakest_links(root: Node, risk: Risk) -> list[Link]:
     """Breiman's sequence, weakest first."""
     below: dict[Node, list[Link]] = {}
     for node in reversed(list(root.walk())):
-        links = list(merge(*(below.pop(child) for child in node.children), key=_price))
+        links = [link for child in node.children for link in below.pop(child)]
+        links.sort(key=_price)
         if node.children:
             saved = risk(node) - sum(map(risk, node.children))
             leaves = max(1, sum(child.size > 0 for child in node.children) - 1)
@@ -80,12 +82,7 @@ def prune_by_complexity(
     tried = np.append(np.sqrt(prices[:-1] * prices[1:]), np.inf)
     curves = np.array(
         [
-            _curve(
-                tree,
-                losses_as_leaves(tree, cases, examples, loss),
-                risk,
-                tried * tree.size / root.size,
-            )
+            _curve(tree, cases, examples, risk, loss, tried * tree.size / root.size)
             for tree, cases in folds
         ]
     )
@@ -97,18 +94,24 @@ def prune_by_complexity(
             link.node.make_leaf()
 
 
-def _curve(root: Node, losses: dict[Node, float], risk: Risk, prices: Floats) -> Floats:
-    """The held-out loss of the tree, pruned at each price."""
-    own = {link.node: link.price for link in weakest_links(root, risk)}
-    steps, ends = np.zeros(len(prices) + 1), {root: len(prices)}
-    for node in root.walk():
-        start = int(prices.searchsorted(own.get(node, math.inf))) if node.children else 0
-        start = min(start, ends[node]) if node in own or not node.children else ends[node]
-        steps[start] += losses[node]
-        steps[ends[node]] -= losses[node]
-        ends |= dict.fromkeys(node.children, start)
+def _curve(
+    root: Node, cases: Cases, examples: Examples, risk: Risk, loss: Loss, prices: Floats
+) -> Floats:
+    """The held-out loss of the tree, pruned at each price.
+
+    A node is a leaf from `start`, its own link's price, up to `end`, the least of those above it.
+    Many are leaves at no price, and their loss is not needed.
+    """
+    starts = {link.node: int(prices.searchsorted(link.price)) for link in weakest_links(root, risk)}
+    steps, waiting = np.zeros(len(prices) + 1), [(root, root, cases, len(prices))]
+    while waiting:
+        node, above, own, end = waiting.pop()
+        if not (end and len(own.rows)):
+            continue
+        speaker, start = node.speaker(above), min(end, starts.get(node, end if node.test else 0))
+        if start < end:
+            lost = loss(speaker, own)
+            steps[start] += lost
+            steps[end] -= lost
+        waiting += [(child, speaker, rows, start) for child, rows in examples.descend(node, own)]
     return np.cumsum(steps)[:-1]
-
-
-def _price(link: Link) -> float:
-    return link.price

@@ -59,7 +59,7 @@ class Nursery:
 
     def by_gain(self, splits: str, min_rows: float, **changes: Any) -> ByGain:
         """The criterion's chooser. `changes` replace fields of its `Search`."""
-        criterion, examples, n_stats = self.criterion, self.examples, self._stats.shape[1]
+        criterion, examples, n_stats = self.criterion, self.examples, self._counter.n_stats
         first = 1 + examples.n_classes if criterion.own_stats else 1
         search = Search(
             criterion.impurity.address,
@@ -109,9 +109,8 @@ class Nursery:
 
     @cached_property
     def _counter(self) -> RowCounter:
-        return (ValueCounter if self.exact else BinCounter)(self.examples, self._stats)
+        return (ValueCounter if self.exact else BinCounter)(self.examples, self._stats())
 
-    @cached_property
     def _stats(self) -> Floats:
         """As `Search` describes them."""
         examples, criterion = self.examples, self.criterion

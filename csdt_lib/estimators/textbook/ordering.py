@@ -13,7 +13,7 @@ from csdt_lib.tables.columns import Flags, level_names
 def in_stated_order(binned: Binned, table: pd.DataFrame) -> tuple[Binned, Flags]:
     """The bins of each ordered column are numbered again, in place. The flags say which."""
     features = list(binned.features)
-    is_ordered = np.array([_is_ordered(each, table[each.column]) for each in features])
+    is_ordered = np.array([_is_ordered(each, table) for each in features])
     for index, feature in enumerate(features):
         if is_ordered[index] and isinstance(feature, TextFeature):
             column = table[feature.column]
@@ -27,7 +27,7 @@ def in_stated_order(binned: Binned, table: pd.DataFrame) -> tuple[Binned, Flags]
     return Binned(features, binned.bins), is_ordered
 
 
-def _is_ordered(feature: Feature, column: pd.Series) -> bool:
+def _is_ordered(feature: Feature, table: pd.DataFrame) -> bool:
     """Each level needs a bin of its own."""
     is_named = isinstance(feature, TextFeature) and len(feature.named) == len(feature.levels)
-    return is_named and bool(getattr(column.dtype, "ordered", False))
+    return is_named and bool(getattr(table[feature.column].dtype, "ordered", False))
