@@ -1,66 +1,68 @@
-"""imbalanced-learn's samplers, asked about row numbers.
+"""imbalanced-learn's samplers, asked about rows by their numbers.
 
-They take neither text nor nulls, and most do not say where their rows came from. So they are given
-no cells, and neighbours that were found beforehand. They are entered below `fit_resample`, whose
-checks of labels that we have just coded take longer than the sampling.
+They take neither text nor nulls, and would copy every cell. So each row stands for itself, and
+its neighbours are found beforehand.
 """
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from imblearn.over_sampling import SMOTE
-from imblearn.under_sampling import EditedNearestNeighbours
+from scipy import sparse
+from sklearn.base import BaseEstimator
 
 from csdt_lib.tables.columns import Floats, Integers
 
 
 class Mixtures(NamedTuple):
-    """Each new row lies `steps` of the way from one of `rows` to its neighbour."""
+    """Each new row lies `steps`, at most half, of the way from its parent to its partner."""
 
-    rows: Integers
-    neighbours: Integers
+    parents: Integers
+    partners: Integers
     steps: Floats
 
 
-def picked(sampler: Any, codes: Integers, counts: dict[int, int]) -> Integers:
-    """The rows that a sampler picks, given how many of each class it is to add or to keep."""
-    sampler.sampling_strategy_ = counts
-    sampler._fit_resample(np.arange(len(codes))[:, None], codes)
+class KnownNeighbours(BaseEstimator):  # type: ignore[misc]
+    """The neighbours object that a sampler takes, for rows whose `nearest` are known.
+
+    A row is given by its number, or as that row of the sparse identity matrix.
+    """
+
+    def __init__(self, nearest: Integers, n_jobs: int | None = None) -> None:
+        self.nearest = nearest
+        self.n_jobs = n_jobs  # a cleaning sampler passes its own on
+
+    def fit(self, rows: Any) -> Self:
+        return self
+
+    def kneighbors(self, rows: Any, return_distance: bool) -> Integers:
+        """As in scikit-learn, each row comes first among its own. Samplers ask for no distance."""
+        numbers = rows.indices if sparse.issparse(rows) else rows[:, 0]
+        return np.column_stack([numbers, self.nearest[numbers]])
+
+    def kneighbors_graph(self, rows: Any) -> Any:
+        """A neighbours object must have this, though neither SMOTE nor ENN calls it."""
+        identity = sparse.identity(len(self.nearest), format="csr")
+        return sum(identity[numbers] for numbers in self.kneighbors(rows, False).T)
+
+
+def picked(sampler: Any, codes: Integers) -> Integers:
+    """The rows that a sampler picks, given each row's class."""
+    sampler.fit_resample(np.arange(len(codes))[:, None], codes)
     return np.asarray(sampler.sample_indices_)
 
 
-class DrawsFromRanges(np.random.RandomState):
-    """The usual draws for undersampling, without first copying a `range` number by number."""
+def smote_mixtures(nearest: Integers, wanted: int, seed: int) -> Mixtures:
+    """The rows that SMOTE adds to bring a class, whose rows have these `nearest`, to `wanted`.
 
-    def choice(self, rows: range, size: int, replace: bool) -> Integers:  # type: ignore[override]
-        return super().choice(len(rows), size, replace)
-
-
-class Smote(SMOTE):  # type: ignore[misc]
-    def mixtures(self, nearest: Integers, count: int) -> Mixtures:
-        made: Mixtures = self._make_samples(None, np.int8, 1, None, nearest, count)[0]
-        return made
-
-    def _generate_samples(self, *arguments: Any) -> Mixtures:
-        _, _, nearest, rows, ranks, steps, *_ = arguments
-        return Mixtures(rows, nearest[rows, ranks], steps[:, 0])
-
-
-class Editor(EditedNearestNeighbours):  # type: ignore[misc]
-    def __init__(self, nearest: Integers) -> None:
-        super().__init__()
-        self.nn_ = _KnownNeighbours(nearest)
-
-    def _validate_estimator(self) -> None:
-        """This would make an index of neighbours."""
-
-
-class _KnownNeighbours(NamedTuple):
-    nearest: Integers
-
-    def fit(self, rows: Integers) -> None:
-        pass
-
-    def kneighbors(self, rows: Integers, return_distance: bool) -> Integers:
-        """Each row is expected to come first among its own neighbours."""
-        return np.column_stack([rows, self.nearest[rows[:, 0]]])
+    It does not say where they came from. But given the identity matrix, each holds the shares of
+    its two ends. A last row stands for the other classes, which SMOTE needs and never looks at.
+    """
+    classes = np.append(np.ones(len(nearest), np.uint8), np.uint8(0))
+    smote = SMOTE(
+        sampling_strategy={1: wanted}, k_neighbors=KnownNeighbours(nearest), random_state=seed
+    )
+    mixed, _ = smote.fit_resample(sparse.identity(len(classes), format="csr"), classes)
+    first, last = mixed.indptr[len(classes) : -1], mixed.indptr[len(classes) + 1 :] - 1
+    near = np.where(mixed.data[first] >= mixed.data[last], first, last)
+    return Mixtures(mixed.indices[near], mixed.indices[first + last - near], 1 - mixed.data[near])

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 import numpy as np
-from imblearn.under_sampling import TomekLinks
+from imblearn.under_sampling import EditedNearestNeighbours, TomekLinks
 
-from csdt_lib.imbalance.by_number import Editor, picked
+from csdt_lib.imbalance.by_number import KnownNeighbours, picked
 from csdt_lib.imbalance.neighbours import nearest_rows, nearest_strangers, points_of
 from csdt_lib.imbalance.plan import Plan
 from csdt_lib.imbalance.resizing import resized
@@ -45,8 +45,9 @@ def among_classmates(points: Points, codes: Integers, targets: list[int]) -> Fla
     nearest = np.arange(len(codes))
     for code in targets:
         nearest[codes == code] = nearest_strangers(points, codes, code, ENN_NEIGHBOURS)
-    kept = picked(Editor(nearest), codes, dict.fromkeys(targets, 0))
-    return np.bincount(kept, minlength=len(codes)) > 0
+    neighbours = KnownNeighbours(nearest[:, None])
+    editor = EditedNearestNeighbours(sampling_strategy=targets, n_neighbors=neighbours)
+    return np.bincount(picked(editor, codes), minlength=len(codes)) > 0
 
 
 def _by_rule(pool: Pool, plan: Plan, rule: Rule, is_target: Flags) -> Plan:

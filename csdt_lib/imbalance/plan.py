@@ -1,6 +1,6 @@
 """Resampled rows described by where they come from, so that everything follows its row."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -37,8 +37,8 @@ class Plan(NamedTuple):
     def only(self, kept: Integers) -> "Plan":
         return Plan(self.parent[kept], self.partner[kept], self.step[kept], self.times[kept])
 
-    def followed_by(self, other: "Plan") -> "Plan":
-        return Plan._make(np.concatenate(pair) for pair in zip(self, other, strict=True))
+    def followed_by(self, others: Iterable["Plan"]) -> "Plan":
+        return Plan._make(map(np.concatenate, zip(self, *others, strict=True)))
 
     def table(self, features: pd.DataFrame, cost_columns: Collection[str]) -> pd.DataFrame:
         """The planned cells. Numbers are interpolated; all else, nulls too, is the parent's."""
@@ -75,16 +75,16 @@ class Plan(NamedTuple):
         self, features: pd.DataFrame, skipped: Collection[str], cost_columns: Collection[str]
     ) -> pd.DataFrame:
         """Every column interpolated, but that the `skipped` ones are left to be filled."""
-        names, cells = features.columns.tolist(), np.empty((features.shape[1], len(self.parent)))
-        moving = [place for place, name in enumerate(names) if name not in skipped]
+        cells = np.empty((features.shape[1], len(self.parent)))
+        columns = zip(features.items(), cells, strict=True)
+        moving = [(column, out) for (name, column), out in columns if name not in skipped]
 
         def fill(some: slice) -> None:
-            real = features.iloc[:, moving[some]].to_numpy(np.float64, na_value=np.nan)
-            for place, values in zip(moving[some], np.ascontiguousarray(real.T), strict=True):
+            for column, out in moving[some]:
                 # A fraction among counts or flags would mark a row as synthetic, hence as rare.
                 # But rounding could land a cost's divisor on 0, which no real row has.
-                if_whole = _NOT_AT_ALL if names[place] in cost_columns else _BY_WHOLE_STEPS
-                _interpolate(values, self, if_whole, cells[place])
+                if_whole = _NOT_AT_ALL if column.name in cost_columns else _BY_WHOLE_STEPS
+                _interpolate(np.ascontiguousarray(numbers(column), np.float64), self, if_whole, out)
 
         with Workers(None) as workers:
             workers.map(fill, blocks(len(moving), CELLS_PER_TASK // len(self.parent) + 1))
@@ -94,7 +94,7 @@ class Plan(NamedTuple):
 def _can_move(column: pd.Series) -> bool:
     """Whole numbers that a float would round are codes, not quantities."""
     if is_integer_dtype(column):
-        return not (np.abs(numbers(column)) > EXACT_IN_FLOAT).any()
+        return not (np.abs(numbers(column), dtype=np.float64) >= EXACT_IN_FLOAT).any()
     return is_float_dtype(column)
 
 

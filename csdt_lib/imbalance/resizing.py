@@ -6,7 +6,7 @@ import numpy as np
 from imblearn.over_sampling import RandomOverSampler
 from imblearn.under_sampling import RandomUnderSampler
 
-from csdt_lib.imbalance.by_number import DrawsFromRanges, Smote, picked
+from csdt_lib.imbalance.by_number import picked, smote_mixtures
 from csdt_lib.imbalance.neighbours import nearest_rows, points_of
 from csdt_lib.imbalance.plan import Plan
 from csdt_lib.imbalance.sampler import Pool
@@ -33,33 +33,30 @@ def _wanted_sizes(pool: Pool, grown_share: float) -> Integers:
 def resized(pool: Pool, grown_share: float) -> Plan:
     """Classes shrink at random, and grow by SMOTE."""
     sizes, wanted = pool.sizes, _wanted_sizes(pool, grown_share)
-    kept = {code: wanted[code] for code in np.flatnonzero(wanted < sizes).tolist()}
-    plan = _drawn(pool, RandomUnderSampler(random_state=DrawsFromRanges(pool.seed)), kept)
-    # A lone row has no neighbour to mix with.
-    for code in np.flatnonzero((wanted > sizes) & (sizes > 1)):
-        plan = plan.followed_by(_smote(pool, np.flatnonzero(pool.codes == code), wanted[code]))
-    return plan
+    shrunk = _drawn(pool, RandomUnderSampler, wanted, np.flatnonzero(wanted < sizes))
+    growing = np.flatnonzero((wanted > sizes) & (sizes > 1))  # a lone row has none to mix with
+    return shrunk.followed_by(_smote(pool, code, wanted[code]) for code in growing.tolist())
 
 
 def repeated(pool: Pool) -> Plan:
     """Classes grow by copies of their rows."""
-    added = _wanted_sizes(pool, grown_share=1) - pool.sizes
-    counts = {code: count for code, count in enumerate(added) if count}
-    return _drawn(pool, RandomOverSampler(random_state=pool.seed), counts)
+    wanted = _wanted_sizes(pool, grown_share=1)
+    return _drawn(pool, RandomOverSampler, wanted, np.flatnonzero(wanted > pool.sizes))
 
 
-def _drawn(pool: Pool, sampler: Any, counts: dict[int, int]) -> Plan:
-    """By one of imbalanced-learn's samplers that only picks rows."""
-    if not counts:
+def _drawn(pool: Pool, kind: Any, wanted: Integers, changing: Integers) -> Plan:
+    """By a kind of sampler that only picks rows."""
+    if not len(changing):
         return pool.everything
-    copies = np.bincount(picked(sampler, pool.codes, counts))
+    strategy = {code: wanted[code] for code in changing.tolist()}
+    sampler = kind(sampling_strategy=strategy, random_state=pool.seed)
+    copies = np.bincount(picked(sampler, pool.codes))
     rows = np.flatnonzero(copies > 0)
     return Plan.keeping(rows)._replace(times=copies[rows].astype(np.float64))
 
 
-def _smote(pool: Pool, rare: Integers, wanted: int) -> Plan:
+def _smote(pool: Pool, code: int, wanted: int) -> Plan:
+    rare = np.flatnonzero(pool.codes == code)
     nearest = nearest_rows(points_of(pool.features.take(rare)), SMOTE_NEIGHBOURS)
-    starts, ends, steps = Smote(random_state=pool.seed).mixtures(nearest, wanted - len(rare))
-    parents = np.where(steps <= 0.5, starts, ends)
-    partners = starts + ends - parents
-    return Plan(rare[parents], rare[partners], np.minimum(steps, 1 - steps), np.ones(len(steps)))
+    parents, partners, steps = smote_mixtures(nearest, wanted, pool.seed)
+    return Plan(rare[parents], rare[partners], steps, np.ones(len(steps)))

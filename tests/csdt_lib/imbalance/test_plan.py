@@ -19,14 +19,14 @@ PLAN = Plan(np.array([0, 2, 0]), np.array([0, 2, 1]), np.array([0, 0, 0.25]), np
         ([np.nan, 0.5, 3], np.nan),
         ([0.5, np.inf, 3], 0.5),
         ([2**60 + 1, 2**60 + 1, 2**60 + 3], 2**60 + 1),
+        (pd.array([2**53 + 1, None, 3], "Int64"), 2**53 + 1),
         (["near", "far", "other"], "near"),
     ],
 )
 def test_a_synthetic_cell(values, synthetic):
     rows = PLAN.table(pd.DataFrame({"x": values}), cost_columns=())
-    pd.testing.assert_frame_equal(
-        rows, pd.DataFrame({"x": [values[0], values[2], synthetic]}), check_exact=True
-    )
+    expected = pd.DataFrame({"x": [values[0], values[2], synthetic]}, dtype=pd.Series(values).dtype)
+    pd.testing.assert_frame_equal(rows, expected, check_exact=True)
 
 
 def test_a_cost_s_divisor_is_never_rounded_to_zero():
