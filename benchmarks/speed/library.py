@@ -1,8 +1,7 @@
 """Fitting and scoring through the library. Every side starts from the same DataFrame."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
-from timeit import timeit
 from typing import Any
 
 import numpy as np
@@ -103,12 +102,17 @@ def boosting(shape: str, data: Data) -> Iterator[Race]:
 def one_payment(_: str, data: Data) -> Iterator[Race]:
     few = data.at_most(CELLS_FOR_SCIKIT_LEARN)
     theirs = LGBMClassifier(verbose=-1).fit(few.table, few.labels)
-    peers = {"LightGBM": partial(timeit, partial(theirs.predict, few.table[:1]), number=PAYMENTS)}
-    row = few.table[:1].to_dict("records")[0]
+    frames = [few.table[number : number + 1] for number in range(PAYMENTS)]
+    peers = {"LightGBM": partial(_one_by_one, theirs.predict, frames)}
+    rows = few.table[:PAYMENTS].to_dict("records")
     for name, kind in {"default": ReadableClassifier, "boosted": BoostedTreesClassifier}.items():
-        score = partial(_fit(kind(data.costs), few)().model_.score_one, row)
-        ours = partial(timeit, score, number=PAYMENTS)
+        ours = partial(_one_by_one, _fit(kind(data.costs), few)().model_.score_one, rows)
         yield Race(f"Score {PAYMENTS} single payments, {name}", ours, peers, 10)
+
+
+def _one_by_one(score: Callable[[Any], object], payments: list) -> None:
+    for payment in payments:
+        score(payment)
 
 
 def forest(_: str, data: Data) -> Iterator[Race]:

@@ -1,5 +1,6 @@
 """Where a numeric column may be cut."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from csdt_lib.tables.columns import Flags, Floats, Integers
 
 SAMPLE_ROWS = 12_000  # from the common class, and again from the rest
 _PINNED_EXTREMES = 8
+_POWERS_OF_TEN = np.array([float(f"1e{power}") for power in range(-330, 331)])
 
 
 def sample_rows(rare: Flags, weights: Floats | None) -> list[Integers]:
@@ -30,36 +32,38 @@ def sample_rows(rare: Flags, weights: Floats | None) -> list[Integers]:
     return samples
 
 
-def find_anchors(samples: list[NDArray[Any]], max_bins: int) -> Floats:
-    """At most `max_bins` values to keep apart, from the column's values in each group of rows.
+def in_order(sample: NDArray[Any]) -> Floats:
+    """Its finite values, sorted."""
+    values = sample.astype(np.float64)
+    values.sort()
+    return values[values.searchsorted(-np.inf, "right") : values.searchsorted(np.inf)]
+
+
+def find_anchors(groups: list[Floats], max_bins: int) -> Floats:
+    """At most `max_bins` values to keep apart, from the column's values `in_order` in each group.
 
     Each group has an equal share of them: plain quantiles put every fraud in the last bin.
     """
-    groups = [np.sort(sample[np.isfinite(sample)].astype(np.float64)) for sample in samples]
-    groups = [group for group in groups if len(group)] or groups[:1]
-    are_many = np.count_nonzero(groups[0][1:] != groups[0][:-1]) >= max_bins
-    if not are_many and len(distinct := _distinct(groups)) <= max_bins:
+    merged = np.concatenate(groups)
+    merged.sort(kind="stable")  # which merges runs that are in order
+    distinct = np.concatenate([merged[:1], merged[1:][merged[1:] != merged[:-1]]])
+    if len(distinct) <= max_bins:
         return distinct
+    groups = [group for group in groups if len(group)]
     count = (max_bins - _PINNED_EXTREMES) // len(groups)
-    shares = np.arange(count) / (count - 1)
-    quantiles = np.concatenate(
-        [each[(shares * (len(each) - 1)).astype(np.intp)] for each in groups]
-    )
+    quantiles = np.concatenate([each[_evenly(len(each), count)] for each in groups])
     quantiles.sort()
     # A frequent value, and the value where a class begins or ends, get a bin to themselves.
-    frequent = quantiles[2:][quantiles[2:] == quantiles[:-2]]
-    ends = [end for group in groups for end in (group[0], group[-1])]
-    return _distinct([quantiles, *_neighbours(np.concatenate([frequent, ends]), groups)])
+    ends = [group[end] for group in groups for end in (0, -1)]
+    alone = distinct.searchsorted([*quantiles[2:][quantiles[2:] == quantiles[:-2]], *ends])
+    is_kept = np.zeros(len(distinct) + 1, bool)  # the last is beside both ends
+    is_kept[distinct.searchsorted(quantiles)] = is_kept[alone - 1] = is_kept[alone + 1] = True
+    return distinct[is_kept[:-1]]
 
 
-def _neighbours(values: Floats, groups: list[Floats]) -> tuple[Floats, Floats]:
-    """The next value below each and above it, in any of the groups; at either end, itself."""
-    below, above = np.full((2, len(values)), np.nan)
-    for group in groups:
-        padded = np.concatenate([[np.nan], group, [np.nan]])
-        below = np.fmax(below, padded[group.searchsorted(values, "left")])
-        above = np.fmin(above, padded[group.searchsorted(values, "right") + 1])
-    return np.fmin(below, values), np.fmax(above, values)
+@lru_cache
+def _evenly(size: int, count: int) -> Integers:
+    return (np.arange(count) / (count - 1) * (size - 1)).astype(np.intp)
 
 
 def edges_between(anchors: list[Floats]) -> list[Floats]:
@@ -69,13 +73,6 @@ def edges_between(anchors: list[Floats]) -> list[Floats]:
     lows, highs = [each[:-1] for each in anchors], [each[1:] for each in anchors]
     cuts = short_between(np.concatenate(lows), np.concatenate(highs))
     return np.split(cuts, np.cumsum([len(each) for each in lows[:-1]], dtype=np.intp))
-
-
-def _distinct(groups: list[Floats]) -> Floats:
-    """Several times faster than `np.unique`, which hashes before it sorts."""
-    values = np.concatenate(groups)
-    values.sort()
-    return np.concatenate([values[:1], values[1:][values[1:] != values[:-1]]])
 
 
 def short_between(low: Floats, high: Floats) -> Floats:
@@ -89,7 +86,7 @@ def short_between(low: Floats, high: Floats) -> Floats:
     with np.errstate(all="ignore"):
         coarsest = np.ceil(np.log10(high - low))
         for exponent in (coarsest - 2, coarsest - 1, coarsest):
-            scale = 10.0 ** np.abs(exponent)
+            scale = _ten_to(np.abs(exponent))
             rounded = np.where(
                 exponent < 0, np.round(middle * scale) / scale, np.round(middle / scale) * scale
             )
@@ -105,8 +102,12 @@ def digits_of(cuts: Floats) -> NDArray[np.uint8]:
     [0, 1, 2, 4]
     """
     with np.errstate(all="ignore"):
-        shifted = (
-            np.abs(cuts) / 10 ** np.floor(np.log10(np.abs(cuts))) * 10.0 ** np.arange(5)[:, None]
-        )
+        leading = np.abs(cuts) / _ten_to(np.floor(np.log10(np.abs(cuts))))
+        shifted = leading * 10.0 ** np.arange(5)[:, None]
         needs_more = np.abs(shifted - np.round(shifted)) > 1e-7
     return np.asarray(needs_more.sum(axis=0) + (cuts != 0), np.uint8)
+
+
+def _ten_to(powers: Floats) -> Floats:
+    """Of whole numbers. Looking them up is ten times quicker."""
+    return _POWERS_OF_TEN.take(powers.astype(np.intp) + len(_POWERS_OF_TEN) // 2, mode="clip")

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from csdt_lib.engine.binning import (
     BIN_LIMIT,
@@ -17,7 +16,7 @@ from csdt_lib.engine.binning import (
     Bins,
     Source,
 )
-from csdt_lib.engine.edges import digits_of, edges_between, find_anchors
+from csdt_lib.engine.edges import digits_of, edges_between, find_anchors, in_order
 from csdt_lib.engine.splitting import Layout
 from csdt_lib.engine.threads import SERIAL, Workers
 from csdt_lib.tables.columns import Floats, Integers, Recoded, kind_of, levels_of, numbers
@@ -123,7 +122,7 @@ def bin_table(
         if kind == "text":
             return _text_feature(column)
         values = numbers(column)
-        drawn = [values[rows] for rows in samples]
+        drawn = [in_order(values[rows]) for rows in samples]
         anchors = find_anchors(drawn, max_bins)
         varies = len(anchors) > 1 or 0 < np.isnan(values).sum() < len(values)
         typical = _typical(drawn[0])
@@ -152,13 +151,11 @@ def _are_complete(bins: Bins) -> list[bool]:
     return list(np.vstack([least.reshape(-1, width), bins[whole:]]).min(axis=0) != MISSING_BIN)
 
 
-def _typical(values: NDArray[Any]) -> float:
+def _typical(known: Floats) -> float:
     """A middle value, shortened where that leaves it among the middle fifth."""
-    known = np.sort(values[:: len(values) // 500 + 1].astype(np.float64))
-    known = known[np.isfinite(known)]
     if not len(known):
         return 0.0
-    low, middle, high = known[[len(known) * tenth // 10 for tenth in (4, 5, 6)]]
+    low, middle, high = (known.item(len(known) * tenth // 10) for tenth in (4, 5, 6))
     shortened = (float(f"{middle:.{digits}g}") for digits in range(1, 18))
     return next(value for value in shortened if low <= value <= high)
 

@@ -1,10 +1,12 @@
 """Sending binned rows down trees, for boosting and for prediction.
 
 A tile of rows sweeps through a small tree. In a large one most tests concern few of the rows, so
-there the rows are partitioned on their way down.
+there the rows are partitioned on their way down. One row alone walks down all trees at once.
 """
 
 from collections.abc import Sequence
+from copy import copy
+from functools import cache, partial
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -20,13 +22,14 @@ from csdt_lib.tables.columns import Floats, Integers
 
 _TILE_ROWS = 8192
 _ROWS_WORTH_SWEEPS = 64
+Outputs = Sequence[int] | Integers | None  # the sum that each tree adds to, or each node
 
 
 class _Trees(NamedTuple):
     routes: Routes
     words: NDArray[np.uint64]  # the flags of `routes.goes_left`, eight at a time
-    values: Floats
     starts: NDArray[np.int64]
+    values: Floats
     outputs: NDArray[np.int64]
 
 
@@ -61,20 +64,26 @@ class Forest:
     """Trees laid end to end, each node with a value for one output, or a line with one for each."""
 
     def __init__(
-        self,
-        trees: Sequence[Routes],
-        values: Sequence[Floats],
-        outputs: Sequence[int] | Integers | None = None,  # for each tree, or for each node
+        self, trees: Sequence[Routes], values: Sequence[Floats], outputs: Outputs = None
     ) -> None:
         routes = Routes(*map(np.concatenate, zip(*trees, strict=True)))
         starts = [0, *accumulate(len(tree.column) for tree in trees)]
-        outputs = np.zeros(len(trees), np.int64) if outputs is None else np.array(outputs, np.int64)
-        lines = np.concatenate(values, dtype=np.float64).reshape(starts[-1], -1)
-        self._has_lines = lines.shape[1] > 1  # then a row's sums lie side by side
         words = routes.goes_left.view(np.uint64)
-        self._trees = _Trees(
-            routes, words, np.ascontiguousarray(lines), np.array(starts, np.int64), outputs
-        )
+        # With a bit for each flag, the way of one row through many trees stays in the cache.
+        self._packed = cache(partial(np.packbits, routes.goes_left, axis=1, bitorder="little"))
+        leaves = _valued(values, outputs)
+        self._trees = _Trees(routes, words, np.array(starts, np.int64), *leaves)
+
+    def revalued(self, values: Sequence[Floats], outputs: Outputs = None) -> "Forest":
+        """The same trees, which take no more memory."""
+        other, (lines, places) = copy(self), _valued(values, outputs)
+        other._trees = self._trees._replace(values=lines, outputs=places)
+        return other
+
+    @property
+    def _has_lines(self) -> bool:
+        """Then a row's sums lie side by side."""
+        return bool(self._trees.values.shape[1] > 1)
 
     def sums(self, bins: Bins, n_outputs: int = 1) -> Floats:
         """For each output and row, the sum of the values of the row's leaves."""
@@ -84,8 +93,18 @@ class Forest:
 
     def add_to(self, sums: Floats, bins: Bins, first_row: int = 0) -> None:
         """Add each tree's leaf value for row i of `bins` to `sums[output, first_row + i]`."""
-        tile, by_line = _Tile.with_room(*bins.shape), sums.T if self._has_lines else sums
-        _add_values(self._trees, Strided.of(bins), tile, by_line, first_row)
+        trees, by_line = self._trees, sums.T if self._has_lines else sums
+        if len(bins) == 1:
+            room = np.empty((2, len(trees.starts) - 1), np.uint32)
+            _add_one_row(trees, self._packed(), bins.ravel(), room, by_line, first_row)
+        else:
+            _add_values(trees, Strided.of(bins), _Tile.with_room(*bins.shape), by_line, first_row)
+
+
+def _valued(values: Sequence[Floats], outputs: Outputs) -> tuple[Floats, NDArray[np.int64]]:
+    lines = np.concatenate(values, dtype=np.float64)
+    places = np.zeros(len(values), np.int64) if outputs is None else np.array(outputs, np.int64)
+    return np.ascontiguousarray(lines.reshape(len(lines), -1)), places
 
 
 def numbered(tree: Routes) -> Forest:
@@ -120,6 +139,29 @@ def _add_values(trees: _Trees, bins: Strided, tile: _Tile, sums: Floats, first_r
             else:
                 _descend(trees.routes, root, tile, leaves)
             _add_leaves(trees, tree, leaves, sums, first_row + start)
+
+
+@kernel
+def _add_one_row(
+    trees: _Trees, packed: Bins, row: Bins, room: Rows, sums: Floats, position: int
+) -> None:
+    """It takes a step in every tree in turn, so that no step waits for the one before."""
+    column, left, _ = trees.routes
+    at, walking, n_trees = room[0], room[1], room.shape[1]
+    for tree in range(n_trees):
+        at[tree], walking[tree] = 0, tree
+    count = n_trees
+    while count:
+        earlier, count = walking[:count], 0
+        for tree in earlier:
+            walking[np.uint64(count)] = tree
+            count += column[np.uint64(trees.starts[tree] + at[tree])] != LEAF
+        for tree in walking[:count]:
+            node = np.uint64(trees.starts[tree] + at[tree])
+            value = row[np.uint32(column[node])]
+            at[tree] = left[node] + 1 - (packed[node, np.uint8(value >> 3)] >> (value & 7) & 1)
+    for tree in range(n_trees):
+        _add_leaves(trees, tree, at[tree : tree + 1], sums, position)
 
 
 @inlined

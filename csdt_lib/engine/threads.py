@@ -29,17 +29,18 @@ class Workers:
 
     def __init__(self, n_jobs: int | None) -> None:
         self.count = thread_count(n_jobs)
-        self._pool = ThreadPoolExecutor(max(1, self.count - 1))
+        self._pool = ThreadPoolExecutor(self.count - 1) if self.count > 1 else None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._pool.shutdown()
+        if self._pool:
+            self._pool.shutdown()
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
         tasks = list(enumerate(items))
-        if self.count == 1 or len(tasks) == 1:
+        if not self._pool or len(tasks) == 1:
             return [function(item) for _, item in tasks]
         queue = iter(tasks)
         results: dict[int, Result] = {}

@@ -3,19 +3,19 @@
 from collections.abc import Callable, Mapping, Sequence
 from itertools import groupby
 from operator import itemgetter
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from csdt_lib.engine.binning import BIN_LIMIT, Binner, Bins
 from csdt_lib.engine.routing import LEAF, Routes
-from csdt_lib.engine.threads import SERIAL, Workers, blocks
+from csdt_lib.engine.threads import Workers, blocks
 from csdt_lib.errors import require_columns
 from csdt_lib.model.inputs import ROOM, input_for
 from csdt_lib.model.parts import Column, Split, Tree
 
-Result = TypeVar("Result")
 _Key = tuple[str, bool, str | None, int]
 
 
@@ -43,22 +43,32 @@ class Predictor:
         self._binner = Binner([each.edges for each in self._inputs])
         self.routes = [self._routes(tree) for tree in trees]
 
-    def map_blocks(
-        self, table: pd.DataFrame, function: Callable[[slice, Bins], Result], n_jobs: int | None
-    ) -> list[Result]:
-        """Call `function(rows, their bins)` on blocks that fit in the processor's cache."""
+    def by_blocks(
+        self,
+        table: pd.DataFrame,
+        function: Callable[[slice, Bins], NDArray[Any]],
+        n_jobs: int | None = None,
+    ) -> NDArray[Any]:
+        """What `function(rows, their bins)` gives for each row, on blocks that fit in the cache."""
         require_columns(self._columns, table.columns, "the model")
-        parts = blocks(len(table), self._binner.block_rows) or [slice(0, 0)]
+        parts = blocks(len(table), self._binner.block_rows)
         given = [(each, table[each.column.name]) for each in self._inputs]
 
-        def run(rows: slice) -> Result:
+        def answer(rows: slice) -> NDArray[Any]:
             bins = np.empty((rows.stop - rows.start, len(columns)), np.uint8, order="F")
             return function(rows, self._binner.bin_block(columns, rows, bins))
 
-        with Workers(n_jobs) as workers:
-            readers = workers if len(parts) > 1 else SERIAL
-            columns = readers.map(lambda pair: pair[0].read(pair[1]), given)
-            return workers.map(run, parts)
+        def fill(rows: slice) -> None:
+            answers[rows] = answer(rows)
+
+        with Workers(n_jobs if len(parts) > 1 else 1) as workers:
+            columns = workers.map(lambda pair: pair[0].read(pair[1]), given)
+            if len(parts) == 1:
+                return answer(parts[0])
+            of_none = answer(slice(0, 0))
+            answers = np.empty((len(table), *of_none.shape[1:]), of_none.dtype)
+            workers.map(fill, parts)
+        return answers
 
     def bins_of_one(self, row: Mapping[str, Any]) -> Bins:
         return np.array([[each.bin_of(row[each.column.name]) for each in self._inputs]], np.uint8)

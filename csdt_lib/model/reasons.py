@@ -8,7 +8,6 @@ import pandas as pd
 from csdt_lib.engine.binning import Bins
 from csdt_lib.engine.compiling import kernel
 from csdt_lib.engine.forest import Forest
-from csdt_lib.model.predictor import Predictor
 from csdt_lib.model.rules import joined
 from csdt_lib.model.scorer import Scorer
 from csdt_lib.tables.columns import Floats, Integers
@@ -80,7 +79,7 @@ def _lines(scorer: Scorer) -> Parts:
             lines[number][rule.node] = len(texts)
             says = f"for {model.classes[tree.output]}" if model.voting else f"{rule.value:+.0f}"
             texts.append(f"{rule.text} ({says})")
-    return texts, _heaviest(scorer.predictor, strengths, lines, len(texts))
+    return texts, _heaviest(scorer.forest, strengths, lines, len(texts))
 
 
 def _columns(scorer: Scorer) -> Parts:
@@ -100,7 +99,7 @@ def _columns(scorer: Scorer) -> Parts:
         counts = model.is_binary or not is_one_sum or tree.output == model.positive_index
         values.append((value - value[0]) * counts)
         blamed.append(column)
-    return list(names), _heaviest(scorer.predictor, values, blamed, len(names))
+    return list(names), _heaviest(scorer.forest, values, blamed, len(names))
 
 
 _PARTS = {
@@ -113,10 +112,10 @@ _PARTS = {
 
 
 def _heaviest(
-    predictor: Predictor, values: list[Floats], parts: Sequence[Integers], n_parts: int
+    trees: Forest, values: list[Floats], parts: Sequence[Integers], n_parts: int
 ) -> Callable[[Bins], Integers]:
     """Adds up leaf values by part, and picks the parts with the largest sums above zero."""
-    forest = Forest(predictor.routes, values, np.concatenate(parts))
+    forest = trees.revalued(values, np.concatenate(parts))
 
     def pick(bins: Bins) -> Integers:
         picks = np.empty((len(bins), MAX_PARTS), np.int64)

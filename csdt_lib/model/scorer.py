@@ -1,12 +1,9 @@
 """From a model's definition and a table to probabilities and decisions."""
 
-from collections.abc import Callable
 from functools import cache, cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from csdt_lib.costs.row_costs import RowCosts
 from csdt_lib.engine.binning import Bins
@@ -23,6 +20,7 @@ class Scorer:
     def __init__(self, model: Definition) -> None:
         self.model = model
         self.predictor = Predictor(model.columns, model.trees, model.mixes)
+        self.by_blocks = self.predictor.by_blocks
         self._numbered = cache(lambda tree: numbered(self.predictor.routes[tree]))
         self.members = [Scorer(member.model) for member in model.members]
 
@@ -77,11 +75,6 @@ class Scorer:
     def bins(self, table: pd.DataFrame) -> Bins:
         return self.by_blocks(table, lambda _, bins: bins)
 
-    def by_blocks(
-        self, table: pd.DataFrame, function: Callable[[slice, Bins], Any], n_jobs: int | None = None
-    ) -> NDArray[Any]:
-        return np.concatenate(self.predictor.map_blocks(table, function, n_jobs))
-
     def flags(self, costs: RowCosts, risk: Floats) -> Flags:
         threshold = self.model.threshold
         return costs.expected_saving(risk) > 0 if threshold is None else risk >= threshold
@@ -95,7 +88,7 @@ class Scorer:
         if model.form == "tree" and not model.mixes:
             return np.asarray(self._risks.sums(bins)[0])
         if len(model.intercept) == 1:
-            return np.asarray(self._linked(self._forest.sums(bins))[0])
+            return np.asarray(self._linked(self.forest.sums(bins))[0])
         return self.probabilities_of(bins)[:, model.positive_index]
 
     def probabilities_of(self, bins: Bins) -> Floats:
@@ -107,9 +100,9 @@ class Scorer:
         if model.voting:
             return self._voted(model.voting, bins)
         if model.form == "forest":
-            return _in_proportion(self._forest.sums(bins, size)).T
+            return _in_proportion(self.forest.sums(bins, size)).T
         if not model.is_binary:
-            return self._linked(self._forest.sums(bins, size)).T
+            return self._linked(self.forest.sums(bins, size)).T
         risk = self.risk_of(bins)
         return np.column_stack([1 - risk, risk][:: 1 if model.positive_index else -1])
 
@@ -122,7 +115,7 @@ class Scorer:
     def _voted(self, voting: Voting, bins: Bins) -> Floats:
         """What the rules leave of a whole vote goes to every class, so the winner stays."""
         size = len(voting.default)
-        sums = self._forest.sums(bins, size + 1) if self.model.trees else np.zeros((size + 1, 1))
+        sums = self.forest.sums(bins, size + 1) if self.model.trees else np.zeros((size + 1, 1))
         votes = np.broadcast_to((sums[:size] + sums[size]).T, (len(bins), size))
         has_a_rule = votes.any(axis=1, keepdims=True)
         return np.where(has_a_rule, _in_proportion((votes / voting.weights).T).T, voting.default)
@@ -138,7 +131,7 @@ class Scorer:
         return [np.array([node.value for node in tree.nodes]) for tree in self.model.trees]
 
     @cached_property
-    def _forest(self) -> Forest:
+    def forest(self) -> Forest:
         outputs = [0 if self.model.voting else tree.output for tree in self.model.trees]
         return Forest(self.predictor.routes, self._values, outputs)
 

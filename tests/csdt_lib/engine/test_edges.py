@@ -3,13 +3,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from csdt_lib.engine.edges import SAMPLE_ROWS, edges_between, find_anchors, sample_rows
+from csdt_lib.engine.edges import SAMPLE_ROWS, edges_between, find_anchors, in_order, sample_rows
 
 finite = st.floats(allow_nan=False, allow_infinity=False)
 
 
 def find_edges(samples, max_bins):
-    return edges_between([np.arange(3.0), find_anchors(samples, max_bins), np.empty(0)])[1]
+    anchors = find_anchors(list(map(in_order, samples)), max_bins)
+    return edges_between([np.arange(3.0), anchors, np.empty(0)])[1]
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=200)

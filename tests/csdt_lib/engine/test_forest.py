@@ -61,3 +61,19 @@ def test_values_are_added_to_their_outputs():
     assert_array_equal(Forest(trees, lines).sums(bins, 3), sum(reached))
     singles = Forest(trees, [own[:, 0] for own in lines], [1, 0, 1]).sums(bins, 2)
     assert_array_equal(singles, [reached[1][0], reached[0][0] + reached[2][0]])
+
+
+@pytest.mark.parametrize("test", TESTS)
+def test_one_row_gets_to_the_last_bit_what_it_gets_among_others(test):
+    random = np.random.default_rng(0)
+    trees = [random_tree(random, n_splits, TESTS[test]) for n_splits in (4, 0, 200, 30, 1)]
+    bins = random.integers(BIN_LIMIT, size=(100, N_COLUMNS), dtype=np.uint8)
+    lines = [random.normal(size=(len(tree.column), 3)) for tree in trees]
+    singles, by_node = [own[:, 0] for own in lines], random.integers(3, size=sum(map(len, lines)))
+    forest = Forest(trees, lines)
+    for each in (
+        forest,
+        forest.revalued(singles, [2, 0, 1, 1, 2]),
+        forest.revalued(singles, by_node),
+    ):
+        assert_array_equal(np.hstack([each.sums(row[None], 3) for row in bins]), each.sums(bins, 3))
