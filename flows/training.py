@@ -45,9 +45,9 @@ def train(settings: TrainSettings, simulated: bool = False) -> Path:
         tonight = tonights_rows(settings, contract, champion.origin.until if champion else None)
         admission, examples, settled = admitted(tonight, contract)
         refuse_unsuited(settled, len(examples.classes))
-        with evaluating.preparing_tests(examples, settled) as run_tests:
+        with evaluating.testing(examples, settled) as finish_tests:
             reduced, trained = _learn(examples, settled.recipe)
-            tested = on_workers(settings.dask, run_tests)
+            tested = on_workers(settings.dask, finish_tests)
         evaluated = evaluating.sum_up(examples, tested, trained, settled)
         record = publishing.record_run(
             tonight, admission, simulated, reduced=reduced, trained=trained, evaluated=evaluated

@@ -6,7 +6,7 @@ from pathlib import Path
 from csdt.tasks.evaluating import UNUSED
 from csdt.tasks.examples import Examples
 from csdt.tasks.held_out import SHOWING, save_showing, study_of
-from csdt.tasks.processes import run_where_idle, spare_processes
+from csdt.tasks.processes import Processes, run_where_idle
 from csdt.tasks.stage import cached_stage
 from csdt_lib.evaluation.batches import side_by_side
 from csdt_lib.evaluation.contest import Showing
@@ -19,8 +19,9 @@ def try_methods(
 ) -> list[Showing]:
     sharing = side_by_side(study_of(examples, settings), len(recipes))
     each = (recipe.model_copy(update={"n_jobs": sharing.threads}) for recipe in recipes)
-    with spare_processes(sharing.at_once - 1, save_showing.__module__):
-        folders = try_method.map([(examples, settings, recipe) for recipe in each])
+    with Processes(sharing.at_once - 1, save_showing.__module__) as processes:
+        processes.join_in()
+        folders = try_method.start((examples, settings, recipe) for recipe in each)()
     return [read_json(Showing, folder / SHOWING) for folder in folders]
 
 

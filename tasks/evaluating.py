@@ -6,7 +6,7 @@ from pathlib import Path
 
 from csdt.tasks.examples import Examples
 from csdt.tasks.held_out import save_answers, study_of
-from csdt.tasks.processes import run_where_idle, spare_processes
+from csdt.tasks.processes import Processes, run_where_idle
 from csdt.tasks.stage import cached_stage
 from csdt_lib.evaluation.answers import Answers
 from csdt_lib.evaluation.batches import batches_of, side_by_side
@@ -23,17 +23,24 @@ UNUSED = {*OperationSettings.model_fields, "contract", "n_jobs"} - {"budget"}
 
 
 @contextmanager
-def preparing_tests(
-    examples: Examples, settings: TrainSettings
-) -> Iterator[Callable[[], list[Path]]]:
-    """Yields what runs the held-out tests. Until then, processes get ready for them."""
+def testing(examples: Examples, settings: TrainSettings) -> Iterator[Callable[[], list[Path]]]:
+    """The held-out tests begin on idle cores. What this yields finishes them."""
     study = study_of(examples, settings)
     batches = batches_of(study)
-    sharing = side_by_side(study, len(batches))
-    del study
+    sharing = side_by_side(study, len(batches) + 1)  # the final fit is one more
+    del study  # whose folds would stay in memory meanwhile
+    if settings.dask:
+        yield lambda: hold_out.start((examples, rounds, settings) for rounds in batches)()
+        return
     each = settings.model_copy(update={"n_jobs": sharing.threads})
-    with spare_processes(sharing.at_once - 1, save_answers.__module__):
-        yield lambda: hold_out.map([(examples, rounds, each) for rounds in batches])
+    with Processes(sharing.at_once - 1, save_answers.__module__) as processes:
+        wait = hold_out.start((examples, rounds, each) for rounds in batches)
+
+        def finish() -> list[Path]:
+            processes.join_in()
+            return wait()
+
+        yield finish
 
 
 @cached_stage("Test on held-out rows", unused=UNUSED | {"allow", "current", "segment", "stress"})

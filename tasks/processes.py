@@ -7,13 +7,14 @@ import os
 import pickle
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from contextvars import ContextVar
 from functools import partial
+from operator import call
 from queue import SimpleQueue
 from threading import Thread, Timer
-from typing import IO, Any, cast
+from typing import IO, Any, Self, cast
 
 from csdt.tasks.importing import import_quickly
 
@@ -21,16 +22,34 @@ DELAY = 0.3  # seconds. A run that is cached, or quick, is over before a process
 Job = Callable[[], None]
 
 
-class _Pool:
-    """This process and some others, each of which does one job at a time."""
+class Processes:
+    """Within the block, jobs wait for one of `count` spare processes, which first import `module`.
+
+    Each process does one job at a time. So does this one, once it is told to `join_in`.
+    """
 
     def __init__(self, count: int, module: str) -> None:
-        self.size, self._is_closed = count + 1, False
-        self._idle = SimpleQueue[Callable[[Job], None]]()
-        self._idle.put(lambda job: job())
-        self._processes: list[subprocess.Popen[bytes]] = []
-        self._starter = Timer(DELAY, self._start, [module])
+        self._idle, self._is_closed = SimpleQueue[Callable[[Job], None]](), False
+        self._spares: list[subprocess.Popen[bytes]] = []
+        self._starter = Timer(DELAY, self._start, [count, module])
+
+    def __enter__(self) -> Self:
+        self._token = _current.set(self)
         self._starter.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        _current.reset(self._token)
+        self._is_closed = True
+        self._starter.cancel()
+        self._starter.join()
+        for process in self._spares:
+            with suppress(OSError), process:
+                process.kill()
+        self.join_in()  # so that jobs still waiting find out
+
+    def join_in(self) -> None:
+        self._idle.put(call)
 
     def run(self, job: Job) -> None:
         """If its process is killed, a task's next try takes another."""
@@ -46,20 +65,12 @@ class _Pool:
             if is_alive:
                 self._idle.put(do)
 
-    def close(self) -> None:
-        self._is_closed = True
-        self._starter.cancel()
-        self._starter.join()
-        for process in self._processes:
-            with suppress(OSError), process:
-                process.kill()
-
     def _refuse_if_closed(self) -> None:
         if self._is_closed:
-            raise RuntimeError("The flow has ended.")
+            raise RuntimeError("Not finished, as another stage ended the run.")
 
-    def _start(self, module: str) -> None:
-        for _ in range(self.size - 1):
+    def _start(self, count: int, module: str) -> None:
+        for _ in range(count):
             process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "csdt.tasks.spare_process"],
                 env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
@@ -68,7 +79,7 @@ class _Pool:
                 stderr=subprocess.DEVNULL,
                 start_new_session=True,  # out of reach of Ctrl-C
             )
-            self._processes.append(process)
+            self._spares.append(process)
             Thread(target=self._enlist, args=[partial(_do_in, process), module]).start()
 
     def _enlist(self, do: Callable[[Job], None], module: str) -> None:
@@ -78,29 +89,13 @@ class _Pool:
             self._idle.put(do)
 
 
-_pool: ContextVar[_Pool | None] = ContextVar("pool", default=None)
-
-
-@contextmanager
-def spare_processes(count: int, module: str) -> Iterator[None]:
-    """Within the block, `run_where_idle` may use so many more, which import `module` meanwhile."""
-    pool = _Pool(count, module)
-    token = _pool.set(pool)
-    try:
-        yield
-    finally:
-        _pool.reset(token)
-        pool.close()
-
-
-def jobs_at_once() -> int:
-    pool = _pool.get()
-    return pool.size if pool else 1
+_current: ContextVar[Processes | None] = ContextVar("processes", default=None)
 
 
 def run_where_idle(function: Callable[..., None], *args: Any) -> None:
-    pool, job = _pool.get(), partial(function, *args)
-    return pool.run(job) if pool else job()
+    """Outside a block of `Processes`, as on a Dask worker, that is here and now."""
+    processes, job = _current.get(), partial(function, *args)
+    return processes.run(job) if processes else job()
 
 
 def _do_in(process: subprocess.Popen[bytes], job: Job) -> None:

@@ -1,4 +1,4 @@
-"""One of `spare_processes`. It does the jobs on its input, and answers each with None or an error.
+"""A spare process. It does the jobs on its input, and answers each with None or an error.
 
 It stops when its input closes. The system closes that pipe however the parent ends.
 """

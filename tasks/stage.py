@@ -14,14 +14,11 @@ from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, cast
 from prefect import Task
 from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.objects import State, TaskRun
-from prefect.context import FlowRunContext
-from prefect.futures import PrefectFuture, as_completed
-from prefect.task_runners import ThreadPoolTaskRunner
+from prefect.futures import PrefectFuture
 from prefect.utilities.annotations import quote
 from pydantic import BaseModel
 
 from csdt.tasks import cache
-from csdt.tasks.processes import jobs_at_once
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -73,29 +70,23 @@ class CachedStage(Generic[P]):
         _run_with_progress(self._title, self._task_for(folder), folder, *args, **kwargs)
         return folder
 
-    def map(self, calls: Iterable[Sequence[Any]]) -> list[Path]:
-        """Run once for each tuple of arguments, on the flow's task runner, and wait for all.
-
-        Dask is given all together. Threads take as many at a time as there are processes for.
-        """
-        progress.debug(self._title)
-        start = time.perf_counter()
-        context = FlowRunContext.get()
-        on_threads = context is None or isinstance(context.task_runner, ThreadPoolTaskRunner)
+    def start(self, calls: Iterable[Sequence[Any]]) -> Callable[[], list[Path]]:
+        """Submit a task for each tuple of arguments. What this returns waits for their folders."""
         folders: list[Path] = []
         futures: list[PrefectFuture[None]] = []
-        running: list[PrefectFuture[None]] = []
         for args in calls:
-            if on_threads and len(running) >= jobs_at_once():
-                running.remove(ended := next(as_completed(running)))
-                ended.result()
             folders.append(self._folder_for(args))
             futures.append(self._task_for(folders[-1]).submit(folders[-1], *args))
-            running.append(futures[-1])
-        for future in futures:
-            future.result()
-        _report_done(self._title, start, [future.state for future in futures])
-        return folders
+
+        def finish() -> list[Path]:
+            progress.debug(self._title)
+            start = time.perf_counter()
+            for future in futures:
+                future.result()
+            _report_done(self._title, start, [future.state for future in futures])
+            return folders
+
+        return finish
 
     def _folder_for(self, inputs: Iterable[object]) -> Path:
         return cache.folder_for(self._name, [_without(self._unused, value) for value in inputs])

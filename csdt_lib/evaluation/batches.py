@@ -12,7 +12,7 @@ from csdt_lib.evaluation.rounds import Study
 MAX_BATCHES = 20
 MIN_CELLS_PER_BATCH = 400_000  # below this, starting a task costs about as much as its work
 ROOM_FOR_COPIES = 2**30  # bytes; each running round holds a copy of its training rows
-MAX_AT_ONCE = 5  # each takes a process, with some 300 MB of libraries
+MAX_AT_ONCE = 6  # each takes a process, with some 300 MB of libraries
 
 
 class Sharing(NamedTuple):

@@ -4,57 +4,47 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from contextvars import copy_context
 from functools import partial
-from threading import Event
 
 import psutil
 import pytest
 
 from csdt.tasks import processes
-from csdt.tasks.processes import jobs_at_once, run_where_idle, spare_processes
+from csdt.tasks.processes import Processes, run_where_idle
 from csdt_lib.errors import InputError, require_columns
-
-
-@contextmanager
-def busy_here():
-    """Then a job must go to the one spare process."""
-    began, may_end = Event(), Event()
-    with ThreadPoolExecutor() as threads:
-        threads.submit(copy_context().run, run_where_idle, lambda: (began.set(), may_end.wait()))
-        began.wait()
-        try:
-            yield
-        finally:
-            may_end.set()
 
 
 def spares_of(parent):
     return [each for each in parent.children() if "csdt.tasks.spare_process" in each.cmdline()]
 
 
-def test_a_job_runs_here_unless_this_process_is_busy(tmp_path):
+def test_a_job_runs_in_a_spare_process_which_ends_with_the_block(tmp_path):
     note = partial(run_where_idle, exec, "import os; print(1); (to / str(os.getpid())).touch()")
-    with spare_processes(1, "json"):
-        assert jobs_at_once() == 2
+    with Processes(1, "json"):
         note({"to": tmp_path})
-        with busy_here():
-            note({"to": tmp_path})
         (spare,) = spares_of(psutil.Process())
+    note({"to": tmp_path})
     assert {int(path.name) for path in tmp_path.iterdir()} == {os.getpid(), spare.pid}
     assert not spare.is_running()
-    assert jobs_at_once() == 1
+
+
+def test_jobs_that_wait_or_run_elsewhere_stop_when_the_block_ends():
+    with ThreadPoolExecutor() as threads, Processes(1, "json"):
+        run_where_idle(time.sleep, 0)
+        jobs = [threads.submit(copy_context().run, run_where_idle, time.sleep, 600) for _ in "abc"]
+        time.sleep(0.1)
+    assert [type(job.exception()) for job in jobs] == [RuntimeError] * 3
 
 
 def test_a_quick_block_starts_no_process(monkeypatch):
     monkeypatch.setattr(processes, "DELAY", 60)
-    with spare_processes(3, "json"):
+    with Processes(3, "json"):
         assert not spares_of(psutil.Process())
 
 
 def test_an_error_comes_back_as_it_was_raised_and_the_process_goes_on():
-    with spare_processes(1, "json"), busy_here():
+    with Processes(1, "json"):
         for _ in range(2):
             with pytest.raises(InputError) as caught:
                 run_where_idle(require_columns, ["b"], ["a"], "the test")
@@ -63,9 +53,10 @@ def test_an_error_comes_back_as_it_was_raised_and_the_process_goes_on():
 
 def test_after_a_process_is_killed_the_next_try_runs_here():
     done = []
-    with spare_processes(1, "json"):
-        with busy_here(), pytest.raises(ChildProcessError, match="killed"):
+    with Processes(1, "json") as pool:
+        with pytest.raises(ChildProcessError, match="killed"):
             run_where_idle(signal.raise_signal, signal.SIGKILL)
+        pool.join_in()
         for number in range(2):
             run_where_idle(done.append, number)
     assert done == [0, 1]
@@ -73,7 +64,8 @@ def test_after_a_process_is_killed_the_next_try_runs_here():
 
 def test_a_process_that_cannot_start_is_not_missed():
     done = []
-    with spare_processes(1, "no_such_module"):
+    with Processes(1, "no_such_module") as pool:
+        pool.join_in()
         for number in range(10):
             time.sleep(processes.DELAY / 4)
             run_where_idle(done.append, number)
@@ -81,12 +73,10 @@ def test_a_process_that_cannot_start_is_not_missed():
 
 
 ORPHANING = """
-import contextvars, threading, time
-from csdt.tasks.processes import run_where_idle, spare_processes
+import time
+from csdt.tasks.processes import Processes, run_where_idle
 
-with spare_processes(1, "json"):
-    threading.Thread(target=contextvars.copy_context().run, args=[run_where_idle, input]).start()
-    time.sleep(0.1)
+with Processes(1, "json"):
     run_where_idle(time.sleep, 0)
     print(flush=True)
     run_where_idle(time.sleep, 60)
@@ -94,8 +84,7 @@ with spare_processes(1, "json"):
 
 
 def test_a_killed_parent_leaves_no_process():
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([sys.executable, "-c", ORPHANING], **pipes) as parent:
+    with subprocess.Popen([sys.executable, "-c", ORPHANING], stdout=subprocess.PIPE) as parent:
         parent.stdout.readline()
         (spare,) = spares_of(psutil.Process(parent.pid))
         parent.kill()

@@ -40,16 +40,16 @@ def test_a_stage_runs_again_only_for_inputs_that_it_uses(write, calls):
     assert [(folder / "text").read_text() for folder in folders] == ["a", "a", "a", "b"]
 
 
-def test_a_mapped_stage_runs_each_call_once_and_keeps_their_order(calls, tmp_path):
+def test_a_stage_started_many_times_runs_each_call_once_and_keeps_their_order(calls, tmp_path):
     @stage.cached_stage("Write")
     def write_text(folder, test, text):
         calls.append(text)
         (folder / "text").write_text(text)
 
-    write_all = flow(lambda texts: write_text.map([(tmp_path, t) for t in texts]), name="map")
+    write_all = flow(lambda texts: write_text.start((tmp_path, t) for t in texts)(), name="map")
     write_all("ab")
     assert [(folder / "text").read_text() for folder in write_all("cab")] == list("cab")
-    assert calls == list("abc")
+    assert sorted(calls) == list("abc")
 
 
 def test_changed_code_is_never_served_an_old_result(write, calls, monkeypatch):
