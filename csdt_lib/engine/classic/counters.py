@@ -177,7 +177,7 @@ def _find_occupied(histogram: Floats, offsets: Rows, slots: Rows, starts: Intege
 
 @kernel
 def _compact(histogram: Floats, blanks: bool, slots: Rows, described: Floats, out: Tally) -> None:
-    """A histogram without a statistic for mass gives its weight twice."""
+    """A histogram that leaves out the mass gives its weight in that place too."""
     repeated = np.uint64(out.sums.shape[1] - histogram.shape[1])
     for entry in range(len(slots)):
         slot = slots[entry]

@@ -100,7 +100,7 @@ def _curve(
     """The held-out loss of the tree, pruned at each price.
 
     A node is a leaf from `start`, its own link's price, up to `end`, the least of those above it.
-    Many are leaves at no price, and their loss is not needed.
+    For many that span is empty, and their loss is not needed.
     """
     starts = {link.node: int(prices.searchsorted(link.price)) for link in weakest_links(root, risk)}
     steps, waiting = np.zeros(len(prices) + 1), [(root, root, cases, len(prices))]

@@ -91,7 +91,7 @@ class Nursery:
 
     def cost(self, chances: Floats, cases: Cases) -> float:
         """What the rows cost if each is decided by these chances."""
-        training, rows = self.training, cases.rows
+        training, rows = self.training, cases.rows.astype(np.intp)  # or each look-up casts them
         if self._has_flat_costs and len(rows):
             paid = training.stakes.by_decision[training.decide(chances, rows[:1])[0]].take(rows)
         else:
