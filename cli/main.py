@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from csdt.cli.terminal import say, showing_notices
+from csdt.tasks.garbage import collect_seldom
 from csdt_lib.errors import InputError
 
 COMMANDS = sorted(Path(__file__).with_name("commands").glob("[a-z]*.py"))
@@ -17,6 +18,7 @@ COMMANDS = sorted(Path(__file__).with_name("commands").glob("[a-z]*.py"))
 
 def main(arguments: list[str] | None = None) -> None:
     words = sys.argv[1:] if arguments is None else arguments
+    collect_seldom()
     try:
         with showing_notices():
             app_for(words)(words, prog_name="csdt")

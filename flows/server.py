@@ -16,8 +16,8 @@ from tempfile import TemporaryFile
 from urllib.parse import urlsplit
 
 from csdt.data_contracts import no_telemetry
+from csdt.tasks.garbage import import_quickly
 from csdt.tasks.home import private_folder
-from csdt.tasks.importing import import_quickly
 from csdt_lib.errors import InputError
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")

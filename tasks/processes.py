@@ -16,7 +16,7 @@ from queue import SimpleQueue
 from threading import Thread, Timer
 from typing import IO, Any, Self, cast
 
-from csdt.tasks.importing import import_quickly
+from csdt.tasks.garbage import import_quickly
 
 DELAY = 0.3  # seconds. A run that is cached, or quick, is over before a process could help
 Job = Callable[[], None]

@@ -127,13 +127,16 @@ def _heaviest(
 
 @kernel
 def _pick_largest(sums: Floats, picks: Integers) -> None:
-    """For each row, its largest outputs above 0, and then -1. It uses up `sums`."""
+    """For each row, its largest outputs above 0, and then -1."""
     for row in range(len(picks)):
+        count, least = 0, 0.0
         for rank in range(MAX_PARTS):
-            best, largest = -1, 0.0
-            for output in range(len(sums)):
-                if sums[output, row] > largest:
-                    best, largest = output, sums[output, row]
-            picks[row, rank] = best
-            if best >= 0:
-                sums[best, row] = 0.0
+            picks[row, rank] = -1
+        for output in range(len(sums)):
+            if sums[output, row] > least:
+                rank = min(count, MAX_PARTS - 1)
+                while rank and sums[picks[row, rank - 1], row] < sums[output, row]:
+                    picks[row, rank] = picks[row, rank - 1]
+                    rank -= 1
+                picks[row, rank], count = output, count + 1
+                least = sums[picks[row, MAX_PARTS - 1], row] if count >= MAX_PARTS else 0.0

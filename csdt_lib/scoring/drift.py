@@ -48,8 +48,10 @@ class Spread(BaseModel):
     def bins(self, column: pd.Series) -> Integers:
         if self.levels is None:
             values = _coarse(column)
-            inside = np.searchsorted(np.array(self.edges, np.float32), values)
-            return np.where(np.isnan(values), len(self.edges) + 1, inside)
+            found = np.isnan(values) * np.uint8(len(self.edges) + 1)
+            for edge in np.array(self.edges, np.float32):  # so few that a search would be slower
+                found += values > edge
+            return np.asarray(found)
         codes, levels = level_names(column)
         bins = positions(levels, self.levels, absent=len(self.levels))
         bins[-1] = len(self.levels) + 1

@@ -77,7 +77,7 @@ def refuse_overwriting(settings: ScoreSettings, inputs: list[Path]) -> None:
 
 @contextmanager
 def score_writer(
-    settings: ScoreSettings, password: str | None, key: Mapping[str, str]
+    settings: ScoreSettings, password: str | None, key: Callable[[], Mapping[str, str]]
 ) -> Iterator[Callable[[pd.DataFrame], None]]:
     """Writes to the file and to the table. In the table, rows are marked with `key`."""
     with ExitStack() as stack:
@@ -86,7 +86,7 @@ def score_writer(
             from csdt_lib.sources.database import Database  # only now is SQLAlchemy worth loading
 
             database = Database.at(settings.database, password, "--table")
-            writers.append(stack.enter_context(database.writer(settings.table, key)))
+            writers.append(stack.enter_context(database.writer(settings.table, key())))
 
         def write(scores: pd.DataFrame) -> None:
             for each in writers:

@@ -1,6 +1,7 @@
 """One scoring run, from its settings to its record. It holds a batch of rows at a time."""
 
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from datetime import timedelta
 from pathlib import Path
@@ -65,21 +66,19 @@ class Scoring:
                 files, plan, self.model.positive, reader, self._locate, self._scratch()
             )
             job = Job(job.model_path, past)
-        key = {
-            "model_sha256": file_sha256(job.model_path),
-            "data_sha256": joint_sha256(digests_of(files)),
-        }
         with ExitStack() as stack:  # nothing is written unless this block ends well
-            write = stack.enter_context(score_writer(settings, self._password, key))
+            key = stack.enter_context(ThreadPoolExecutor(1)).submit(_key_of, job.model_path, files)
+            write = stack.enter_context(score_writer(settings, self._password, key.result))
             write_queue = settings.queue and stack.enter_context(table_writer(settings.queue))
             scores = self._scores(mapper(job, self._batches(reader, files, guard)), guard)
             for batch in self._within_budget(scores) if settings.budget else scores:
                 write(batch)
+            hashes = key.result()
             if guard:
                 guard.require_passed()
             if write_queue:
                 write_queue(self._tally.queue.ranked())
-        return recorded(self._summary(job, key))
+        return recorded(self._summary(job, hashes))
 
     def _files(self) -> list[Path]:
         settings, plan = self._settings, self._plan
@@ -142,3 +141,7 @@ class Scoring:
             drift=tally.drift(),
             notes=tuple(job.past.shortfall()) if job.past else (),
         )
+
+
+def _key_of(model: Path, data: list[Path]) -> dict[str, str]:
+    return {"model_sha256": file_sha256(model), "data_sha256": joint_sha256(digests_of(data))}

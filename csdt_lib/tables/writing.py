@@ -93,7 +93,9 @@ def _naming(path: Path) -> Iterator[None]:
 def _parquet(path: Path, schema: pa.Schema) -> Any:
     import pyarrow.parquet
 
-    return pyarrow.parquet.ParquetWriter(path, schema)
+    # Few floats repeat, and trying a dictionary on them takes as long as writing them.
+    repeating = [field.name for field in schema if not pa.types.is_floating(field.type)]
+    return pyarrow.parquet.ParquetWriter(path, schema, use_dictionary=repeating)
 
 
 class _Csv:

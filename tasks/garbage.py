@@ -1,5 +1,6 @@
-"""Heavy imports, for a process of our own."""
+"""Less time spent collecting garbage, in a process of our own."""
 
+import atexit
 import gc
 from collections.abc import Iterable
 from importlib import import_module
@@ -13,5 +14,11 @@ def import_quickly(modules: Iterable[str]) -> None:
             import_module(module)
     finally:
         gc.freeze()
-        gc.set_threshold(50_000)  # a fit, too, makes many small objects and no cycles
+        collect_seldom()
         gc.enable()
+
+
+def collect_seldom() -> None:
+    """Our work, too, makes many small objects and few cycles. At exit, none needs collecting."""
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
