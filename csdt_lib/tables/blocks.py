@@ -7,6 +7,7 @@ from typing import Self, TypeVar
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 BLOCK_ROWS = 100_000
@@ -57,6 +58,10 @@ def each_column(function: Callable[[str], Result], names: list[str], rows: int) 
         return [function(name) for name in names]
     with ThreadPoolExecutor(pa.cpu_count()) as threads:
         return list(threads.map(function, names))
+
+
+def has_nan(column: pa.ChunkedArray) -> bool:
+    return pa.types.is_floating(column.type) and bool(pc.any(pc.is_nan(column)).as_py())
 
 
 def as_mask(flags: pa.Array | pa.ChunkedArray) -> Mask:

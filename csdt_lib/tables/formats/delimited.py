@@ -13,8 +13,8 @@ import pyarrow as pa
 import pyarrow.csv
 
 from csdt_lib.errors import InputError
-from csdt_lib.tables.blocks import Block
-from csdt_lib.tables.formats.layout import HEAD_ROWS, extent, find_header, only_data
+from csdt_lib.tables.blocks import Block, has_nan
+from csdt_lib.tables.formats.layout import HEAD_ROWS, empty_rows, extent, find_header, only_data
 from csdt_lib.tables.limits import MAX_LINE_BYTES, require_few_columns
 from csdt_lib.tables.spellings import MISSING, NULLS
 
@@ -52,28 +52,32 @@ class Delimited:
         table = self._parsed(self._first[:cut], self._fields({}))
         if table is None:
             raise NotPlain
-        return only_data(Block(table, np.arange(len(table)), self.separator))
+        lines = np.arange(len(table)) + self.header_line + 1
+        return next(only_data([Block(table, lines, self.separator)]))
 
     def blocks(self, types: Types | None = None) -> Iterator[Block]:
         """At least one block. The columns that `types` does not name come as text."""
+        return only_data(self._blocks(types or {}))
+
+    def _blocks(self, types: Types) -> Iterator[Block]:
         line = self.header_line + 1
-        for piece, table in self._parsed_ahead(types or {}):
+        for piece, table in self._parsed_ahead(types):
             if table is not None:
-                yield only_data(Block(table, np.arange(len(table)) + line, self.separator))
+                yield Block(table, np.arange(len(table)) + line, self.separator)
                 line += len(table)
             elif types and piece:
                 raise NotPlain
             else:
                 rows = dict(self._checked_rows(piece, line))
-                yield only_data(Block.of_rows(rows, self.names, self.separator))
+                yield Block.of_rows(rows, self.names, self.separator)
                 line += len(piece.splitlines())
 
     def _parsed_ahead(self, types: Types) -> Iterator[tuple[bytes, pa.Table | None]]:
         waiting: deque[tuple[bytes, Future[pa.Table | None]]] = deque()
-        fields = self._fields(types)
+        fields, parse = self._fields(types), self._converted if types else self._parsed
         with ThreadPoolExecutor(pa.cpu_count()) as threads:
             for piece in chain([self._first], self._pieces):
-                waiting.append((piece, threads.submit(self._parsed, piece, fields)))
+                waiting.append((piece, threads.submit(parse, piece, fields)))
                 if len(waiting) > 2 * pa.cpu_count():
                     piece, parsing = waiting.popleft()
                     yield piece, parsing.result()
@@ -83,6 +87,16 @@ class Delimited:
         """Named by number, as several may have no name."""
         kinds = [types.get(name, pa.string()) for name in self.names]
         return pa.schema(zip(map(str, range(len(kinds))), kinds, strict=True))
+
+    def _converted(self, piece: bytes, fields: pa.Schema) -> pa.Table | None:
+        """None also where the types hide what was written: a word such as +nan, or a row of NA."""
+        table = self._parsed(piece, fields)
+        if table is None or any(map(has_nan, table.columns)):
+            return None
+        if (empty := empty_rows(table)).any():
+            written = self._parsed(piece, self._fields({}))
+            return table if np.array_equal(empty, empty_rows(written)) else None
+        return table
 
     def _parsed(self, piece: bytes, fields: pa.Schema) -> pa.Table | None:
         """Arrow's fast parser, trusted only where each line gave exactly one row."""

@@ -2,7 +2,7 @@
 
 import re
 import statistics
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from csdt_lib.errors import InputError
-from csdt_lib.tables.blocks import Block, Mask, as_mask
+from csdt_lib.tables.blocks import Block, Mask, as_mask, joined
 from csdt_lib.tables.cells import tidied
 from csdt_lib.tables.names import require_good_names
 
@@ -45,14 +45,18 @@ def extent(row: Sequence[str]) -> int:
     return next((count for count in range(len(row), 0, -1) if row[count - 1].strip()), 0)
 
 
-def only_data(block: Block) -> Block:
+def only_data(blocks: Iterable[Block]) -> Iterator[Block]:
     """The named columns, without the rows that are empty or only rules of dashes."""
-    block = block.without(_empty_rows(block.table))
-    _refuse_unnamed_values(block)
-    named = [field for field, name in enumerate(block.table.column_names) if name]
-    block = replace(block, table=block.table.select(named))
-    _refuse_totals(block)
-    return block
+    return _refusing_totals(map(_named_columns, _without_empty_rows(blocks)))
+
+
+def empty_rows(table: pa.Table) -> Mask:
+    empty = np.ones(len(table), dtype=bool)
+    for column in sorted(table.columns, key=lambda column: column.type == pa.string()):
+        if not empty.any():
+            break
+        empty &= _blanks(column)
+    return empty
 
 
 def _margin(row: Sequence[str]) -> int:
@@ -79,41 +83,54 @@ def _refuse_data_as_header(names: list[str], line: int) -> None:
     )
 
 
-def _empty_rows(table: pa.Table) -> Mask:
-    empty = np.ones(len(table), dtype=bool)
-    for column in sorted(table.columns, key=lambda column: column.type == pa.string()):
-        if not empty.any():
-            break
-        empty &= _blanks(column)
-    if table.num_columns == 1:  # here an empty line is a missing value, unless it trails
-        return np.logical_and.accumulate(empty[::-1])[::-1]
-    return empty
+def _without_empty_rows(blocks: Iterable[Block]) -> Iterator[Block]:
+    """In a single column an empty line is a missing value, unless no value follows it."""
+    trailing: list[Block] = []
+    for block in blocks:
+        if block.table.num_columns > 1:
+            yield block.without(empty_rows(block.table))
+            continue
+        block = joined([*trailing, block])
+        trails = np.logical_and.accumulate(empty_rows(block.table)[::-1])[::-1]
+        trailing = [block.without(~trails)] if trails.any() else []
+        yield block.without(trails)
 
 
 def _blanks(column: pa.ChunkedArray) -> Mask:
     if column.type != pa.string():
         return as_mask(column.is_null())
-    return as_mask(pc.match_substring_regex(column, _NO_CELL).fill_null(True))
+    blank = ~as_mask(pc.ascii_is_decimal(column))  # which is ten times faster than the pattern
+    blank[blank] = as_mask(pc.match_substring_regex(column.filter(blank), _NO_CELL).fill_null(True))
+    return blank
 
 
-def _refuse_unnamed_values(block: Block) -> None:
+def _named_columns(block: Block) -> Block:
     for field, name in enumerate(block.table.column_names):
         if not name and (filled := ~_blanks(block.table.column(field))).any():
             raise InputError(
                 f"Field {field + 1} has no name in the header, but has a value on {block.place} "
                 f"{block.lines[filled.argmax()]}. The header must be one row that names them all."
             )
+    named = [field for field, name in enumerate(block.table.column_names) if name]
+    return replace(block, table=block.table.select(named))
 
 
-def _refuse_totals(block: Block) -> None:
-    """A row of sums would pass for one very large payment."""
-    first = block.table.column(0)
-    if (
-        first.type != pa.string()
-        or not pc.any(pc.match_substring_regex(first[-1:], _TOTAL)).as_py()
-    ):
-        return
-    if pc.sum(pc.match_substring_regex(first, _TOTAL)).as_py() == 1:
-        raise InputError(
-            f"{block.place.title()} {block.lines[-1]} is a row of totals, not data. Remove it."
-        )
+def _refusing_totals(blocks: Iterable[Block]) -> Iterator[Block]:
+    """A last row of sums would pass for one very large payment. Elsewhere, "Total" is a level."""
+    totals, where = 0, None
+    for block in blocks:
+        if len(block.lines) and (first := block.table.column(0)).type == pa.string():
+            is_total = _are_totals(first)
+            totals += int(is_total.sum())
+            where = f"{block.place.title()} {block.lines[-1]}" if is_total[-1] else None
+        yield block
+    if where and totals == 1:
+        raise InputError(f"{where} is a row of totals, not data. Remove it.")
+
+
+def _are_totals(column: pa.ChunkedArray) -> Mask:
+    """A look through the bytes of all cells at once mostly spares matching each."""
+    letters = b"".join(chunk.buffers()[2] for chunk in column.chunks).lower()
+    if not any(word in letters for word in (b"total", b"sum", b"gesamt")):
+        return np.zeros(len(column), bool)
+    return as_mask(pc.match_substring_regex(column, _TOTAL))

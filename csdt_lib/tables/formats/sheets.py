@@ -29,12 +29,16 @@ _THREE_DECIMALS = re.compile(r"-?\d{1,3}\.\d{3}")
 
 
 def sheet_blocks(path: Path, name: str | None) -> Iterator[Block]:
-    rows = _rows(_open_sheet(path, name))
+    return only_data(_blocks(_open_sheet(path, name)))
+
+
+def _blocks(sheet: CalamineSheet) -> Iterator[Block]:
+    rows = _rows(sheet)
     block = dict(islice(rows, _BLOCK_ROWS))
     header, names = find_header(dict(islice(block.items(), HEAD_ROWS)))
-    yield only_data(Block.of_rows({n: row for n, row in block.items() if n > header}, names, ""))
+    yield Block.of_rows({n: row for n, row in block.items() if n > header}, names, "")
     while block := dict(islice(rows, _BLOCK_ROWS)):
-        yield only_data(Block.of_rows(block, names, ""))
+        yield Block.of_rows(block, names, "")
 
 
 def _open_sheet(path: Path, name: str | None) -> CalamineSheet:

@@ -20,21 +20,25 @@ _MONTH = (
 _ORDINAL = r"\d\d?(?:st|nd|rd|th|\.)?"
 _YEAR = r"(?:[12]\d{3}|9999)"
 _YEAR_LAST = rf"\d\d?[-/.]\d\d?[-/.]{_YEAR}|\d\d?/\d\d?/\d\d|\d\d\.\d\d\.\d\d"
+# Whatever Arrow takes for a time is one here too: any year, an hour alone, any offset.
+_ISO_DAY = r"\d{4}-(?:0[1-9]|1[0-2])-[0-3]\d"
+_ISO_HOUR = rf"{_ISO_DAY}[t ]\d\d(?:z|[+-]\d\d(?::?\d\d)?)?"
 _DAY = (
-    rf"(?:{_YEAR}[-/.]\d\d?[-/.]\d\d?|{_YEAR_LAST}|(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+    rf"(?:{_ISO_DAY}|{_YEAR}[-/.]\d\d?[-/.]\d\d?|{_YEAR_LAST}"
+    r"|(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
     rf"(?:{_ORDINAL}[- ]?{_MONTH}[- ]?|{_MONTH} {_ORDINAL},? )(?:{_YEAR}|\d\d))"
 )
 _JOINT = r"(?:t|:|,? +)"
 _CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?"
-_CLOCK_FIELDS = r"(?i)(?P<h>\d+):(?P<m>\d+):?(?P<s>[\d.]*) ?(?P<half>[ap]?)"
-_PARTS = rf"(?i)^(?P<day>{_DAY})(?:{_JOINT}(?P<clock>{_CLOCK}) ?(?P<zone>.*))?$"
+_CLOCK_FIELDS = r"(?i)(?P<h>\d+):?(?P<m>\d*):?(?P<s>[\d.]*) ?(?P<half>[ap]?)"
+_PARTS = rf"(?i)^(?P<day>{_DAY})(?:{_JOINT}(?P<clock>{_CLOCK}|\d\d) ?(?P<zone>.*))?$"
 _FIELDS = r"(\d\d?)[-/.](\d\d?)[-/.]"
 # Only names that mean one thing: CST, IST and BST each name several zones.
 _ZONE_HOURS = dict.fromkeys(["", "Z", "UTC", "GMT", "WET"], 0)
 _ZONE_HOURS |= {"WEST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3}
 _ZONE_HOURS |= {"JST": 9, "EDT": -4, "EST": -5, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8}
 
-DATE = rf"{_DAY}(?:{_JOINT}{_CLOCK}.{{0,30}})?"
+DATE = rf"{_DAY}(?:{_JOINT}{_CLOCK}.{{0,30}})?|{_ISO_HOUR}"
 YEAR_LAST_START = _FIELDS + ".*"
 
 
@@ -96,7 +100,7 @@ def _offset_minutes(zone: str) -> int | None:
     if (name := zone.upper()) in _ZONE_HOURS:
         return 60 * _ZONE_HOURS[name]
     if not (
-        offset := re.fullmatch(r"(?:UTC|GMT)? ?([+-])(1[0-4]|0?\d):?([0-5]\d)?(?: UTC)?", name)
+        offset := re.fullmatch(r"(?:UTC|GMT)? ?([+-])(2[0-3]|[01]?\d):?([0-5]\d)?(?: UTC)?", name)
     ):
         return None
     return int(f"{offset[1]}1") * (60 * int(offset[2]) + int(offset[3] or 0))

@@ -17,6 +17,7 @@ from csdt_lib.tables.values.numerals import NUMBER, parse_numbers
 Values = tuple[pa.Array, Spelling]  # one for each distinct cell
 
 WHOLE = r"-?\d+"
+_COUNT = r"\+?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?"  # of days, or of seconds
 _FEW_LEVELS = 12
 _RARE = 0.01
 _BOOLEAN = "true|false|wahr|falsch|vrai|faux"  # as spreadsheets write them
@@ -52,7 +53,7 @@ def values_as(known: Spelling, cells: Cells, clues: Clues) -> Values:
         return cells.text.cast(
             pa.float64() if known.kind == "number" else pa.timestamp("us")
         ), known
-    if known.kind == "time" and not cells.all_match(r"\d+(?:[.,]\d+)?"):
+    if known.kind == "time" and not cells.all_match(_COUNT):
         _require(cells, cells.matching(DATE), "dates")
         return parse_dates(cells, clues)
     if _are_answers(cells) and not cells.all_match(WHOLE):

@@ -25,7 +25,7 @@ class Outlines:
 
     @classmethod
     def of(cls, cells: pa.Array) -> Self:
-        texts = map(tidied, _with_ones(cells).unique().drop_null().to_pylist())
+        texts = map(tidied, outline_of_each(cells).unique().drop_null().to_pylist())
         return cls(frozenset(text for text in texts if text.lower() not in MISSING))
 
     def all_match(self, pattern: str) -> bool:
@@ -35,7 +35,7 @@ class Outlines:
         return any(map(re.compile(pattern, ANY_CASE).fullmatch, self.texts))
 
 
-def _with_ones(cells: pa.Array) -> pa.Array:
+def outline_of_each(cells: pa.Array) -> pa.Array:
     """This works on the bytes of all cells at once, many times faster than a pattern would."""
     cells = cells.cast(pa.large_string())
     filled, starts, data = cells.buffers()
