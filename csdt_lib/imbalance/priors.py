@@ -21,10 +21,11 @@ _NEARLY_IMPOSSIBLE = 1e-15  # a probability can round to 0, which has no logarit
 def corrected(model: Model, real: Rows, prior_ratios: Floats, monotone: Mapping[str, int]) -> Model:
     """The same tests, with probabilities at the real rows' base rates.
 
-    A tree's leaves are counted again. Any other model has each class's probability multiplied.
+    A tree's leaves are counted again. Then each class's probability is multiplied.
     """
     if model.form == "tree" and not model.mixes:
-        return with_real_leaves(model, real, monotone)
+        model = with_real_leaves(model, real, monotone)  # shrinking the leaves moves their mean
+        return tilted(model, _class_factors(model, real, np.ones(len(prior_ratios))))
     model = tilted(model, _class_factors(model, real, prior_ratios))
     # In a tree that mixes, the rows are part of the prediction.
     return with_real_rows(model, real) if model.is_readable and not model.mixes else model

@@ -153,3 +153,11 @@ def test_samplers_can_be_searched_over():
 def test_what_cannot_be_done_is_named(options, labels, cause):
     with pytest.raises(InputError, match=cause):
         BalancedClassifier(CostSensitiveTreeClassifier(), **options).fit(np.eye(20), labels)
+
+
+@pytest.mark.parametrize("imbalance", ["under", "over"])
+def test_a_tree_of_many_leaves_keeps_the_base_rate(imbalance):
+    table, labels = payments(1500)
+    model = BalancedClassifier(ClassicTreeClassifier(COSTS, pruning="none"), imbalance)
+    risk = model.fit(table, labels).predict_proba(table)[:, 0]
+    assert risk.mean() == pytest.approx(np.mean(labels == "fraud"), rel=0.02)
