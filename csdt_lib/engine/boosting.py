@@ -87,6 +87,8 @@ class Booster:
         self.scores = np.repeat(problem.intercept[:, None], len(problem.weights), axis=1)
         self._problem, self._rules, self._columns = problem, rules, columns
         self._generator, self._workers = generator, workers
+        # A stream of their own, or the number of rows would sway which columns are drawn.
+        self._dice = generator.spawn(1)[0].bit_generator
         self._layout = problem.binned.layout
         self._is_monotone = problem.binned.has_monotone_numbers
         splits = SplitRules(
@@ -139,7 +141,7 @@ class Booster:
         shuffled = generator.permuted(np.tile(self._columns, (n_rounds, n_trees, 1)), axis=2)
         count, limit = math.ceil(rules.column_share * len(self._columns)), 256 * rules.row_share
         for columns in np.sort(shuffled[..., :count]):
-            dice = generator.bit_generator.random_raw((n_trees, n_rows // 8 + 1)).view(np.uint8)
+            dice = self._dice.random_raw((n_trees, n_rows // 8 + 1)).view(np.uint8)
             yield [
                 _Lot(own, throws, round(limit)) for own, throws in zip(columns, dice, strict=True)
             ]
