@@ -78,7 +78,7 @@ def from_frame(frame: pd.DataFrame, columns: Columns) -> pd.DataFrame:
     frame = frame.rename(columns=matching_names(frame.columns, columns))
     table = pa.table({str(name): _from_pandas(column) for name, column in frame.items()})
     typed = Interpreter(columns, NO_HINTS, infers=False).typed(Block.typed(table))
-    return as_frame(for_pandas(typed)).set_axis(frame.index)
+    return as_frame(for_pandas(typed)).set_axis(frame.index).copy()  # Arrow shares its numbers
 
 
 def _arrays(

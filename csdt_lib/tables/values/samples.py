@@ -80,7 +80,7 @@ def plain_values(
         text = pc.replace_substring(text, ",", ".")
     if kind == pa.int64() and has_leading_zeros(sample.name, text):  # as 0x1F has
         return None
-    text = pc.if_else(pc.binary_length(text).cast(pa.bool_()), text, None)
+    text = pc.if_else(pc.binary_length(text).cast(pa.bool_()), text, None)  # the usual gap
     if (values := _values(text, kind)) is not None:
         return values
     return _values(pc.if_else(is_among(text, MISSING), None, text), kind)

@@ -190,8 +190,9 @@ def test_rows_from_a_database_take_the_known_kinds():
     assert table.loc[5].to_dict() == {"x": 1, "code": "7", "at": APRIL_3}
 
 
-def test_editing_rows_from_a_database_leaves_their_source_alone():
-    rows = pd.DataFrame({"x": [1.5, None], "y": [1, 2]})
+@pytest.mark.parametrize("dtype", ["float64", "Float64", "double[pyarrow]"])
+def test_editing_rows_from_a_database_leaves_their_source_alone(dtype):
+    rows = pd.DataFrame({"x": [1.5, None], "y": [1, 2]}, dtype=dtype)
     table = from_frame(rows, {"x": NUMBER, "y": NUMBER})
     table.iloc[0] = 0
     assert rows.iloc[0].tolist() == [1.5, 1]
