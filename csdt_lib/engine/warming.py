@@ -13,9 +13,11 @@ from csdt_lib.engine.criteria import entropy, left_sum, newton
 from csdt_lib.engine.features import Binned, NumberFeature
 from csdt_lib.engine.forest import leaves_of
 from csdt_lib.engine.growing import Grower
+from csdt_lib.engine.links import logistic, softplus
 from csdt_lib.engine.routing import Routes
 from csdt_lib.engine.splitting import SplitRules
 from csdt_lib.engine.threads import SERIAL
+from csdt_lib.engine.tree_sum import Targets, TreeSum
 
 
 @contextmanager
@@ -29,8 +31,10 @@ def compiling_ahead() -> Iterator[Callable[[], None]]:
         return
 
     def finish() -> None:
-        bins = Binner([np.zeros(1)]).bin_all([np.zeros(1)], 1, SERIAL)
+        values = np.full(2, 0.5)
+        bins = Binner([values[:1]]).bin_all([values], len(values), SERIAL)
         leaves_of(Routes.leaf(), bins)
+        TreeSum(Binned([], bins), Targets(values, logistic(values), softplus(values)))
         process.wait()
 
     command = [sys.executable, "-P", "-m", __name__]

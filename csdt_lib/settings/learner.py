@@ -54,7 +54,7 @@ class LearnerSettings(Settings):
     seed: Annotated[int, Flag(MODEL, "The same rows, settings and seed give the same model.")] = (
         Field(0, ge=0, lt=2**32)
     )
-    n_jobs: Annotated[int | None, Flag(MODEL, "Threads; by default all cores.")] = Field(None, ge=1)
+    n_jobs: Annotated[int | None, Flag(MODEL, "Cores to use; by default all.")] = Field(None, ge=1)
 
     splits: Annotated[
         Literal["binary", "multiway", "grouped"] | None,
