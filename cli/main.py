@@ -1,10 +1,13 @@
 """The `csdt` command."""
 
 import ast
+import os
+import signal
 import sys
 from collections.abc import Collection
 from importlib import import_module
 from pathlib import Path
+from threading import Timer
 from typing import Annotated
 
 import typer
@@ -18,13 +21,23 @@ COMMANDS = sorted(Path(__file__).with_name("commands").glob("[a-z]*.py"))
 
 def main(arguments: list[str] | None = None) -> None:
     words = sys.argv[1:] if arguments is None else arguments
-    collect_seldom()
+    if arguments is None:  # the process is ours
+        collect_seldom()
+        sys.unraisablehook = _keep_ctrl_c
     try:
         with showing_notices():
             app_for(words)(words, prog_name="csdt")
     except (InputError, OSError) as error:
         say(f"Error: {error}", style="red", error=True)
         raise SystemExit(1) from error
+
+
+def _keep_ctrl_c(dropped: "sys.UnraisableHookArgs") -> None:
+    """Python drops one that arrives while an object is finalised, so it is sent again."""
+    if dropped.exc_type is KeyboardInterrupt:
+        Timer(0.05, os.kill, [os.getpid(), signal.SIGINT]).start()
+    else:
+        sys.__unraisablehook__(dropped)
 
 
 def app_for(words: Collection[str]) -> typer.Typer:

@@ -45,9 +45,10 @@ def train(settings: TrainSettings, simulated: bool = False) -> Path:
         tonight = tonights_rows(settings, contract, champion.origin.until if champion else None)
         admission, examples, settled = admitted(tonight, contract)
         refuse_unsuited(settled, len(examples.classes))
-        with evaluating.testing(examples, settled) as finish_tests:
-            reduced, trained = _learn(examples, settled.recipe)
-            tested = on_workers(settings.dask, finish_tests)
+        with evaluating.testing(examples, settled) as tests:
+            recipe = settled.recipe.model_copy(update={"n_jobs": tests.threads_left})
+            reduced, trained = _learn(examples, recipe)
+            tested = on_workers(settings.dask, tests.finish)
         evaluated = evaluating.sum_up(examples, tested, trained, settled)
         record = publishing.record_run(
             tonight, admission, simulated, reduced=reduced, trained=trained, evaluated=evaluated

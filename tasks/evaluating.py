@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from csdt.tasks.examples import Examples
 from csdt.tasks.held_out import save_answers, study_of
@@ -22,25 +23,31 @@ QUALITIES = "qualities.json"
 UNUSED = {*OperationSettings.model_fields, "contract", "n_jobs"} - {"budget"}
 
 
+class Tests(NamedTuple):
+    threads_left: int | None  # for the final fit
+    finish: Callable[[], list[Path]]
+
+
 @contextmanager
-def testing(examples: Examples, settings: TrainSettings) -> Iterator[Callable[[], list[Path]]]:
-    """The held-out tests begin on idle cores. What this yields finishes them."""
+def testing(examples: Examples, settings: TrainSettings) -> Iterator[Tests]:
+    """The held-out tests begin on the cores that the final fit does not take."""
     study = study_of(examples, settings)
     batches = batches_of(study)
     sharing = side_by_side(study, len(batches) + 1)  # the final fit is one more
     del study  # whose folds would stay in memory meanwhile
-    if settings.dask:
-        yield lambda: hold_out.start((examples, rounds, settings) for rounds in batches)()
-        return
     each = settings.model_copy(update={"n_jobs": sharing.threads})
+    calls = [(examples, rounds, each) for rounds in batches]
+    if settings.dask:
+        yield Tests(sharing.threads, lambda: hold_out.start(calls)())
+        return
     with Processes(sharing.at_once - 1, save_answers.__module__) as processes:
-        wait = hold_out.start((examples, rounds, each) for rounds in batches)
+        wait = hold_out.start(calls)
 
         def finish() -> list[Path]:
             processes.join_in()
             return wait()
 
-        yield finish
+        yield Tests(sharing.threads, finish)
 
 
 @cached_stage("Test on held-out rows", unused=UNUSED | {"allow", "current", "segment", "stress"})

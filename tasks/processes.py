@@ -13,10 +13,11 @@ from contextvars import ContextVar
 from functools import partial
 from operator import call
 from queue import SimpleQueue
-from threading import Thread, Timer
+from threading import Event, Thread, Timer
 from typing import IO, Any, Self, cast
 
 from csdt.tasks.garbage import import_quickly
+from csdt_lib.engine.threads import is_unwanted, stop_if_unwanted
 
 DELAY = 0.3  # seconds. A run that is cached, or quick, is over before a process could help
 Job = Callable[[], None]
@@ -29,18 +30,19 @@ class Processes:
     """
 
     def __init__(self, count: int, module: str) -> None:
-        self._idle, self._is_closed = SimpleQueue[Callable[[Job], None]](), False
+        self._idle, self._ended = SimpleQueue[Callable[[Job], None]](), Event()
         self._spares: list[subprocess.Popen[bytes]] = []
         self._starter = Timer(DELAY, self._start, [count, module])
 
     def __enter__(self) -> Self:
-        self._token = _current.set(self)
+        self._tokens = _current.set(self), is_unwanted.set(self._ended)
         self._starter.start()
         return self
 
     def __exit__(self, *_: object) -> None:
-        _current.reset(self._token)
-        self._is_closed = True
+        _current.reset(self._tokens[0])
+        is_unwanted.reset(self._tokens[1])
+        self._ended.set()
         self._starter.cancel()
         self._starter.join()
         for process in self._spares:
@@ -55,19 +57,15 @@ class Processes:
         """If its process is killed, a task's next try takes another."""
         do, is_alive = self._idle.get(), True
         try:
-            self._refuse_if_closed()
+            stop_if_unwanted()
             do(job)
         except ChildProcessError:
             is_alive = False
-            self._refuse_if_closed()
+            stop_if_unwanted()
             raise
         finally:
             if is_alive:
                 self._idle.put(do)
-
-    def _refuse_if_closed(self) -> None:
-        if self._is_closed:
-            raise RuntimeError("Not finished, as another stage ended the run.")
 
     def _start(self, count: int, module: str) -> None:
         for _ in range(count):
@@ -77,7 +75,7 @@ class Processes:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
-                start_new_session=True,  # out of reach of Ctrl-C
+                process_group=0,  # out of reach of Ctrl-C
             )
             self._spares.append(process)
             Thread(target=self._enlist, args=[partial(_do_in, process), module]).start()

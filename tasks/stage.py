@@ -72,6 +72,7 @@ class CachedStage(Generic[P]):
 
     def start(self, calls: Iterable[Sequence[Any]]) -> Callable[[], list[Path]]:
         """Submit a task for each tuple of arguments. What this returns waits for their folders."""
+        start = time.perf_counter()
         folders: list[Path] = []
         futures: list[PrefectFuture[None]] = []
         for args in calls:
@@ -80,7 +81,6 @@ class CachedStage(Generic[P]):
 
         def finish() -> list[Path]:
             progress.debug(self._title)
-            start = time.perf_counter()
             for future in futures:
                 future.result()
             _report_done(self._title, start, [future.state for future in futures])

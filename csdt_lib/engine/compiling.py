@@ -57,7 +57,7 @@ def inner(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """For a function with one caller. Apart, all that it calls would be optimised once more."""
+    """For a function with few callers. Apart, all that it calls would be optimised once more."""
     return cast(Function, numba.njit(inline="always")(function))
 
 

@@ -1,9 +1,11 @@
 """Threads for kernels. Work is cut up by the data alone, so results never depend on `n_jobs`."""
 
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import ContextVar
 from numbers import Integral
+from threading import Event
 from typing import Generic, Self, TypeVar
 
 import numba
@@ -12,6 +14,9 @@ from csdt_lib.errors import InputError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+is_unwanted: ContextVar[Event | None] = ContextVar("is_unwanted", default=None)
+"""Ctrl-C reaches the main thread only. A fit on another stops soon after this event is set."""
 
 
 def thread_count(n_jobs: int | None) -> int:
@@ -22,6 +27,11 @@ def thread_count(n_jobs: int | None) -> int:
     if not isinstance(n_jobs, Integral) or n_jobs == 0:
         raise InputError(f"n_jobs must be None or a whole number other than 0, not {n_jobs!r}.")
     return n_jobs if n_jobs > 0 else max(1, cores + 1 + n_jobs)
+
+
+def stop_if_unwanted() -> None:
+    if (event := is_unwanted.get()) and event.is_set():
+        raise CancelledError("The run ended first.")
 
 
 class Workers:
@@ -39,6 +49,7 @@ class Workers:
             self._pool.shutdown()
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+        stop_if_unwanted()
         tasks = list(enumerate(items))
         if not self._pool or len(tasks) == 1:
             return [function(item) for _, item in tasks]

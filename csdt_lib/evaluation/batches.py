@@ -37,4 +37,4 @@ def side_by_side(study: Study, n_tasks: int) -> Sharing:
     cores = min(thread_count(settings.n_jobs), joblib.cpu_count())  # which knows of containers
     room = ROOM_FOR_COPIES // int(study.rows.features.memory_usage().sum())
     at_once = max(1, min(cores, room, n_tasks, MAX_AT_ONCE))
-    return Sharing(at_once, math.ceil(cores / at_once))
+    return Sharing(at_once, cores // at_once)

@@ -184,3 +184,29 @@ def test_public_data_saves_money(server, csdt, shared_data, tmp_path, name, flag
     assert csdt("score", store, data, "--out", out)[0] == 0
     expected = load_model(find_model(store)).predict(read_table(data))
     assert pd.read_parquet(out).decision.tolist() == list(expected)
+
+
+LOSING_CTRL_C = """
+import time
+import csdt.cli.main as cli
+
+class Interrupted:
+    def __del__(self):
+        raise KeyboardInterrupt
+
+def command(*_, **__):
+    Interrupted()
+    try:
+        time.sleep(30)
+    except KeyboardInterrupt:
+        print("stopped")
+
+cli.app_for = lambda words: command
+cli.main()
+"""
+
+
+def test_ctrl_c_is_not_lost_in_a_finaliser():
+    hearing = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+    said = subprocess.check_output([sys.executable, "-c", hearing + LOSING_CTRL_C], text=True)
+    assert said == "stopped\n"

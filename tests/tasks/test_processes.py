@@ -3,15 +3,18 @@ import signal
 import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import suppress
 from contextvars import copy_context
 from functools import partial
+from threading import Event
 
 import psutil
 import pytest
 
 from csdt.tasks import processes
 from csdt.tasks.processes import Processes, run_where_idle
+from csdt_lib.engine.threads import SERIAL
 from csdt_lib.errors import InputError, require_columns
 
 
@@ -34,12 +37,29 @@ def test_jobs_that_wait_or_run_elsewhere_stop_when_the_block_ends():
         run_where_idle(time.sleep, 0)
         jobs = [threads.submit(copy_context().run, run_where_idle, time.sleep, 600) for _ in "abc"]
         time.sleep(0.1)
-    assert [type(job.exception()) for job in jobs] == [RuntimeError] * 3
+    assert [type(job.exception()) for job in jobs] == [CancelledError] * 3
+
+
+def test_a_fit_in_this_process_stops_when_the_block_ends():
+    began = Event()
+
+    def fit():
+        for _ in range(2000):
+            SERIAL.map(time.sleep, [0.01])
+            began.set()
+
+    with ThreadPoolExecutor() as threads, Processes(0, "json") as pool:
+        pool.join_in()
+        job = threads.submit(copy_context().run, run_where_idle, fit)
+        began.wait()
+    assert isinstance(job.exception(), CancelledError)
+    assert SERIAL.map(str, [1]) == ["1"]
 
 
 def test_a_quick_block_starts_no_process(monkeypatch):
-    monkeypatch.setattr(processes, "DELAY", 60)
+    monkeypatch.setattr(processes, "DELAY", 3600)  # which leaving the block must not wait for
     with Processes(3, "json"):
+        time.sleep(0.2)
         assert not spares_of(psutil.Process())
 
 
@@ -89,6 +109,7 @@ def test_a_killed_parent_leaves_no_process():
         (spare,) = spares_of(psutil.Process(parent.pid))
         parent.kill()
     deadline = time.monotonic() + 20
-    while psutil.pid_exists(spare.pid) and spare.status() != psutil.STATUS_ZOMBIE:
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
+    with suppress(psutil.NoSuchProcess):
+        while spare.status() != psutil.STATUS_ZOMBIE:
+            assert time.monotonic() < deadline
+            time.sleep(0.02)

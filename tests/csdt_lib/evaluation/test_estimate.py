@@ -9,7 +9,7 @@ from csdt_lib.errors import InputError
 from csdt_lib.estimators.base import Classifier
 from csdt_lib.evaluation import rounds
 from csdt_lib.evaluation.answers import Answers
-from csdt_lib.evaluation.batches import batches_of
+from csdt_lib.evaluation.batches import batches_of, side_by_side
 from csdt_lib.evaluation.estimate import evaluate, evaluate_model, summarise
 from csdt_lib.evaluation.qualities import stress
 from csdt_lib.evaluation.results.evaluation import Evaluation
@@ -246,6 +246,27 @@ def test_leave_one_out_pools_its_rows_in_a_few_batches():
     batches = batches_of(Study.of(*payments(10_000), settings(estimation="leave-one-out"), "fraud"))
     assert len(batches) == 20
     assert np.concatenate(batches).tolist() == list(range(10_000))
+
+
+@pytest.mark.parametrize(
+    ("cores", "copies", "tasks", "expected"),
+    [
+        (1, 99, 6, (1, 1)),
+        (2, 99, 6, (2, 1)),
+        (32, 99, 21, (6, 5)),
+        (8, 99, 2, (2, 4)),
+        (8, 3, 6, (3, 2)),
+        (8, 0, 6, (1, 8)),
+    ],
+)
+def test_fits_run_side_by_side_within_the_cores_and_the_memory(
+    monkeypatch, cores, copies, tasks, expected
+):
+    study = Study.of(*payments(), settings(n_jobs=cores), "fraud")
+    room = copies * study.rows.features.memory_usage().sum()
+    monkeypatch.setattr("csdt_lib.evaluation.batches.ROOM_FOR_COPIES", room)
+    monkeypatch.setattr("joblib.cpu_count", lambda: 64)
+    assert side_by_side(study, tasks) == expected
 
 
 def test_subsampling_gives_the_mean_of_its_holdouts():
