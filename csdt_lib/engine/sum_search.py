@@ -1,7 +1,6 @@
 """The search for a good sum of tiny trees: grow too large, prune, and revisit every cut."""
 
-from collections.abc import Callable, Iterator
-from functools import cache
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -96,11 +95,11 @@ class SumSearch:
         # positives, where the curvature at the start makes any small pure group look vast.
         midway = chances + (targets - chances) / 3
         stats = np.column_stack([weights * midway * (1 - midway), weights * (targets - chances)])
-        counted, found = self._counter(stats), list[_Candidate]()
+        known, found = dict[Place, Counted](), list[_Candidate]()
         for place in sorted(model.open_places(), key=lambda place: -place.last_gain):
             if len(found) >= _SHORTLIST and place.last_gain < _STALE_MARGIN * found[0].gain:
                 break
-            splits = list(self._splits_of(place, counted(place)))
+            splits = list(self._splits_of(place, self._counted(place, stats, known)))
             place.last_gain = splits[0].gain if splits else 0.0
             found = sorted(found + splits, key=lambda candidate: -candidate.gain)
         curvature, inverse = weights * chances * (1 - chances), np.linalg.inv(model.hessian)
@@ -110,19 +109,19 @@ class SumSearch:
             default=None,
         )
 
-    def _counter(self, stats: Floats) -> Callable[[Place], Counted]:
+    def _counted(self, place: Place, stats: Floats, known: dict[Place, Counted]) -> Counted:
         """The larger side of a fork is what the smaller leaves, and every tree has one root."""
-        root = self._model.root
-
-        @cache
-        def counted(place: Place) -> Counted:
-            if not place.above and place is not root:
-                return counted(root)
-            if place.above and place is not (smaller := place.above.smaller_side):
-                return counted(place.above.place).without(counted(smaller))
-            return self._splitter.count(stats, place.numbers, self._columns)
-
-        return counted
+        place = place if place.above else self._model.root
+        if place in known:
+            return known[place]
+        if place.above and place is not (smaller := place.above.smaller_side):
+            whole, part = (
+                self._counted(each, stats, known) for each in (place.above.place, smaller)
+            )
+            known[place] = whole.without(part)
+        else:
+            known[place] = self._splitter.count(stats, place.numbers, self._columns)
+        return known[place]
 
     def _splits_of(self, place: Place, counted: Counted) -> Iterator[_Candidate]:
         columns, is_root = self._allowed(place), place is self._model.root

@@ -1,6 +1,8 @@
 """What makes a model readable, and how its form and size are chosen."""
 
+import gc
 import re
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -159,3 +161,20 @@ def test_a_sure_sign_has_one_strong_line(with_a_useless_shop):
     texts = [line.text for group in model.lines() for line in group]
     assert len(texts) == len(set(texts))
     assert model.risk(table)[table["stolen"]].mean() > 0.97
+
+
+def test_a_fit_leaves_little_that_only_the_garbage_collector_could_free():
+    """The commands seldom collect, and fit many times."""
+    generator = np.random.default_rng(0)
+    values = generator.normal(size=(1000, 30))
+    labels = values[:, :8].sum(axis=1) + generator.logistic(size=1000) > 3
+    model = ReadableClassifier().fit(values, labels)
+    gc.disable()
+    tracemalloc.start()
+    try:
+        model.fit(values, labels)
+        left, _ = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+        gc.enable()
+    assert left < 10_000_000
