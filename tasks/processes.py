@@ -3,15 +3,16 @@
 multiprocessing would run the user's script again in each, and leave them behind after a kill.
 """
 
+import gc
 import os
 import pickle
 import subprocess
 import sys
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from functools import partial
-from operator import call
 from queue import SimpleQueue
 from threading import Event, Thread, Timer
 from typing import IO, Any, Self, cast
@@ -32,6 +33,7 @@ class Processes:
     def __init__(self, count: int, module: str) -> None:
         self._idle, self._ended = SimpleQueue[Callable[[Job], None]](), Event()
         self._spares: list[subprocess.Popen[bytes]] = []
+        self._thread = ThreadPoolExecutor(1)
         self._starter = Timer(DELAY, self._start, [count, module])
 
     def __enter__(self) -> Self:
@@ -49,9 +51,10 @@ class Processes:
             with suppress(OSError), process:
                 process.kill()
         self.join_in()  # so that jobs still waiting find out
+        self._thread.shutdown(wait=False)
 
     def join_in(self) -> None:
-        self._idle.put(call)
+        self._idle.put(self._do_here)
 
     def run(self, job: Job) -> None:
         """If its process is killed, a task's next try takes another."""
@@ -66,6 +69,11 @@ class Processes:
         finally:
             if is_alive:
                 self._idle.put(do)
+
+    def _do_here(self, job: Job) -> None:
+        """Always on the same thread, as allocators keep what each thread has freed for itself."""
+        self._thread.submit(copy_context().run, job).result()
+        gc.collect()
 
     def _start(self, count: int, module: str) -> None:
         for _ in range(count):
